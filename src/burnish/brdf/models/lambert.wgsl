@@ -1,0 +1,9 @@
+//! A perfectly matte surface, equally bright from every side.
+
+struct Parameters {
+    albedo: vec3f, // = 0.8 in [0, 1]: The fraction of light that is reflected.
+}
+
+fn brdf(p: Parameters, l: vec3f, v: vec3f) -> Lobes {
+    return Lobes(p.albedo / PI, vec3f(0.0));
+}

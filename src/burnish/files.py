@@ -1,0 +1,49 @@
+"""Reading and atomic writing, with errors that name the file."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from burnish.errors import BurnishError
+
+PathLike = str | os.PathLike[str]
+
+
+def read_bytes(path: PathLike) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise BurnishError(f"cannot read {path}: {error.strerror}") from error
+
+
+def read_text(path: PathLike) -> str:
+    """UTF-8 text without its BOM, with plain newlines."""
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise BurnishError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise BurnishError(f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from error
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path with the same suffix, which takes the place of `path` only if the block succeeds."""
+    target = Path(path)
+    scratch = target.parent / f".{secrets.token_hex(6)}.partial{target.suffix}"
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        scratch.replace(target)
+    except OSError as error:
+        raise BurnishError(f"cannot write {target}: {error.strerror or error}") from error
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def write_bytes(path: PathLike, data: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)

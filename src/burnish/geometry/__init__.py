@@ -1,0 +1,1 @@
+"""Vectorised geometry on plain arrays."""

@@ -1,0 +1,105 @@
+"""Compiled pipelines that take their resources by name."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from burnish.errors import BurnishError
+from burnish.gpu.bindings import Binding, names_reached, number_bindings
+from burnish.wgsl import Source
+
+# A buffer, texture view or sampler for each binding's name. A buffer's part is (buffer, offset, size).
+Resources = Mapping[str, Any]
+
+GROUP_SIZE = 64  # as in wgsl/threads.wgsl
+
+
+class ShaderError(BurnishError):
+    """WGSL that does not compile. `file` and `line` are the author's own, where the compiler gives a place."""
+
+    def __init__(self, message: str, file: str = "", line: int = 0) -> None:
+        super().__init__(message)
+        self.file, self.line = file, line
+
+
+def groups_for(threads: int) -> tuple[int, int]:
+    groups = -(-threads // GROUP_SIZE)
+    rows = groups // 65535 + 1
+    return -(-groups // rows), rows
+
+
+def _shader_error(report: str, source: Source) -> ShaderError:
+    """Restate the compiler's report against the file and line that the author wrote."""
+    place = re.search(r"wgsl:(\d+):(\d+)", report)
+    summary = re.search(r"(?:parsing|validation) error: (.+)", report)
+    notes = re.findall(r"^\s*= (.+)", report, re.MULTILINE)
+    cause = "; ".join(([summary[1]] if summary else []) + notes) or " ".join(report.split())
+    if place is None or int(place[1]) > len(source.origins):
+        return ShaderError(cause)
+    # The last line quoted is the faulty expression; the first is only the function around it.
+    quoted = [int(number) for number in re.findall(r"^\s*(\d+) │", report, re.MULTILINE)]
+    marked = [int(number) for number in re.findall(r"^\s*(\d+) │.*\n\s*│[ │]*\^", report, re.MULTILINE)]
+    number = (marked or quoted or [int(place[1])])[-1]
+    file, line = source.origins[number - 1]
+    return ShaderError(f"{file}:{line}: {cause}\n    {source.text.split(chr(10))[number - 1].strip()}", file, line)
+
+
+class Pipeline:
+    """A module with the layout of the bindings that its entry points reach. `stages` maps a stage to its entry."""
+
+    raw: Any
+
+    def __init__(self, device: Any, source: Source, stages: Mapping[str, str]) -> None:
+        import wgpu
+
+        self._device = device
+        text, declared = number_bindings(source.text)
+        try:
+            self.module = device.create_shader_module(code=text)
+        except wgpu.GPUError as error:
+            raise _shader_error(error.message, source) from None
+        reached = {stage: names_reached(source.text, entry) for stage, entry in stages.items()}
+        visibility = {b: "|".join(stage for stage in stages if b.name in reached[stage]) for b in declared}
+        used = [binding for binding in declared if visibility[binding]]
+        group_count = max((binding.group + 1 for binding in used), default=0)
+        self._groups: list[list[Binding]] = [[b for b in used if b.group == group] for group in range(group_count)]
+        self._group_layouts = [
+            device.create_bind_group_layout(
+                entries=[{"binding": b.number, "visibility": visibility[b], **b.layout()} for b in group]
+            )
+            for group in self._groups
+        ]
+        self.layout = device.create_pipeline_layout(bind_group_layouts=self._group_layouts)
+
+    def bind(self, resources: Resources, groups: Sequence[int] = range(4)) -> dict[int, Any]:
+        """Bind groups by index. Resources that the pipeline does not use are ignored."""
+        return {
+            index: self._device.create_bind_group(
+                layout=self._group_layouts[index],
+                entries=[_entry(binding, resources[binding.name]) for binding in self._groups[index]],
+            )
+            for index in groups
+            if index < len(self._groups)
+        }
+
+    def use(self, pass_encoder: Any, bound: Mapping[int, Any]) -> None:
+        pass_encoder.set_pipeline(self.raw)
+        for index, group in bound.items():
+            pass_encoder.set_bind_group(index, group)
+
+
+def _entry(binding: Binding, resource: Any) -> dict[str, Any]:
+    if binding.space:
+        buffer, offset, size = resource if isinstance(resource, tuple) else (resource, 0, resource.size)
+        resource = {"buffer": buffer, "offset": offset, "size": size}
+    return {"binding": binding.number, "resource": resource}
+
+
+class Kernel(Pipeline):
+    """A compute pipeline."""
+
+    def __init__(self, device: Any, source: Source, entry: str) -> None:
+        super().__init__(device, source, {"COMPUTE": entry})
+        self.raw = device.create_compute_pipeline(
+            layout=self.layout, compute={"module": self.module, "entry_point": entry}
+        )

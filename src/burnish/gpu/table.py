@@ -1,0 +1,40 @@
+"""Long arrays of records, kept in textures.
+
+Mesa's software drivers read a texel several times faster than 16 bytes of a storage buffer, and a texture
+may be far larger than a storage binding. Shaders read them with `table_texel` (wgsl/table.wgsl).
+"""
+
+import numpy as np
+
+from burnish.errors import BurnishError
+from burnish.gpu.device import Device
+
+ROW = 4096  # 1 << TABLE_ROW_BITS
+
+
+class Table:
+    def __init__(self, device: Device, texels: int, usage: str = "COPY_DST") -> None:
+        rows = max(1, -(-texels // ROW))
+        if rows > device.limits["max-texture-dimension-2d"]:
+            most = device.limits["max-texture-dimension-2d"] * ROW * 16
+            raise BurnishError(f"the scene needs a table of {texels * 16 >> 20} MB; this device holds {most >> 20} MB")
+        self._device = device
+        self.texture = device.texture((min(ROW, max(1, texels)), rows), "rgba32uint", usage)
+        self.view = self.texture.create_view()
+
+    @classmethod
+    def of(cls, device: Device, records: np.ndarray) -> "Table":
+        table = cls(device, records.nbytes // 16)
+        table.write(records)
+        return table
+
+    def write(self, records: np.ndarray, first_texel: int = 0) -> None:
+        """Store records whose bytes are whole texels."""
+        texels = np.ascontiguousarray(records).reshape(-1).view(np.uint32).reshape(-1, 4)
+        while len(texels):
+            row, column = divmod(first_texel, ROW)
+            width = min(ROW - column, len(texels))
+            height = len(texels) // ROW if width == ROW else 1
+            block, texels = texels[: width * height], texels[width * height :]
+            self._device.write_texture(self.texture, block.reshape(height, width, 4), at=(column, row))
+            first_texel += len(block)

@@ -1,0 +1,127 @@
+"""Cameras look down their own −Z, with +Y up."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from burnish.errors import BurnishError
+from burnish.parameters import Parameter
+from burnish.scene.arrays import finite_array, frozen
+
+FOV = Parameter("fov", "number", 40.0, "The vertical field of view in degrees.", 0.001, 179)
+_HEIGHT = Parameter("height", "number", 2.0, "The height of what an orthographic camera sees.", 1e-30)
+_SIDE = Parameter("size", "integer", 512, "Pixels.", 1, 32768)
+MOST_PIXELS = 1 << 28
+_OPENCV_AXES = np.diag([1.0, -1.0, -1.0, 1.0])
+
+
+def checked_size(size: Any) -> tuple[int, int]:
+    """(width, height) from one number or two."""
+    sides = tuple(size) if isinstance(size, tuple | list | np.ndarray) else (size, size)
+    if len(sides) != 2:
+        raise BurnishError(f"size must be one number or (width, height), not {size!r}")
+    width, height = _SIDE.check(sides[0]), _SIDE.check(sides[1])
+    if width * height > MOST_PIXELS:
+        raise BurnishError(f"size {width}×{height} is past the limit of {MOST_PIXELS:,} pixels (16384²)")
+    return width, height
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """A pose and one of three lenses: a vertical `fov`, an orthographic `height`, or a matrix `k` for a `size`.
+
+    `k` has pixel centres at +0.5. Without `near` and `far`, everything in front of the camera is seen.
+    """
+
+    world_from_camera: np.ndarray
+    fov: float | None = None
+    height: float | None = None
+    k: np.ndarray | None = None
+    size: tuple[int, int] | None = None
+    near: float | None = None
+    far: float | None = None
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        pose = finite_array("a camera's pose", self.world_from_camera, (4, 4))
+        turn = pose[:3, :3]
+        if np.abs(turn.T @ turn - np.eye(3)).max() > 1e-3 or np.linalg.det(turn) < 0 or pose[3, :3].any():
+            raise BurnishError("a camera's pose must be a rotation and a translation, with no scale or mirror")
+        object.__setattr__(self, "world_from_camera", pose)
+        if sum(lens is not None for lens in (self.fov, self.height, self.k)) != 1:
+            raise BurnishError("a camera needs exactly one of fov, height and k")
+        for parameter in (FOV, _HEIGHT):
+            if (value := getattr(self, parameter.name)) is not None:
+                parameter.check(value)
+        if self.k is not None:
+            k = finite_array("K", self.k, (3, 3))
+            if k[0, 0] <= 0 or k[1, 1] <= 0 or k[1, 0] or k[2].tolist() != [0, 0, 1]:
+                raise BurnishError("K must be [[fx, skew, cx], [0, fy, cy], [0, 0, 1]] with positive fx and fy")
+            object.__setattr__(self, "k", k)
+            object.__setattr__(self, "size", checked_size(self.size))
+        if not 0 <= (self.near or 0) < (math.inf if self.far is None else self.far):
+            raise BurnishError(f"a camera needs 0 ≤ near < far, not near={self.near} and far={self.far}")
+
+    @classmethod
+    def look_at(cls, eye: Any, target: Any = (0, 0, 0), fov: float = 40.0, *, up: Any = None) -> "Camera":
+        return cls(_aimed(eye, target, up), fov=fov)
+
+    @classmethod
+    def orthographic(cls, eye: Any, target: Any = (0, 0, 0), height: float = 2.0, *, up: Any = None) -> "Camera":
+        return cls(_aimed(eye, target, up), height=height)
+
+    @classmethod
+    def from_opencv(cls, K: Any, world_to_camera: Any, size: Any) -> "Camera":
+        """From OpenCV's conventions: x right, y down, z forward, and pixel centres on integers."""
+        extrinsics = np.eye(4)
+        given = finite_array("world_to_camera", world_to_camera, (4, 4), (3, 4))
+        extrinsics[: len(given)] = given
+        if abs(np.linalg.det(extrinsics)) < 1e-6:
+            raise BurnishError("world_to_camera must be a rotation and a translation, but it is singular")
+        k = finite_array("K", K, (3, 3)) + np.array([[0, 0, 0.5], [0, 0, 0.5], [0, 0, 0]])
+        return cls(np.linalg.inv(extrinsics) @ _OPENCV_AXES, k=k, size=size)
+
+    @property
+    def eye(self) -> np.ndarray:
+        return self.world_from_camera[:3, 3]
+
+    @property
+    def is_orthographic(self) -> bool:
+        return self.height is not None
+
+    def intrinsics(self, size: Any) -> np.ndarray:
+        """The 3×3 matrix from (x right, y down, 1) to pixels with centres at +0.5, for a picture of this size.
+
+        x and y are per unit of depth, or in scene units for an orthographic camera.
+        """
+        width, height = checked_size(size)
+        if self.k is not None and self.size is not None:
+            return np.diag([width / self.size[0], height / self.size[1], 1.0]) @ self.k
+        focal = height / (self.height or 2 * math.tan(math.radians(self.fov or 0) / 2))
+        return np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
+
+
+def _aimed(eye: Any, target: Any, up: Any) -> np.ndarray:
+    eye = finite_array("eye", eye, (3,))
+    back = eye - finite_array("target", target, (3,))
+    if not back.any():
+        raise BurnishError(f"the camera's eye and target are the same point, {tuple(eye.tolist())}")
+    back = back / math.hypot(*back)
+    if up is None:  # straight up or down, +Y says nothing: keep +X to the right
+        up = (0, 1, 0) if math.hypot(back[0], back[2]) > 1e-6 else (0, 0, -back[1])
+    up = finite_array("up", up, (3,))
+    right = _cross(up, back)
+    if math.hypot(*right) <= 1e-7 * math.hypot(*up):
+        raise BurnishError(f"the camera's up, {tuple(up.tolist())}, is zero or along its line of sight")
+    right /= math.hypot(*right)
+    pose = np.eye(4)
+    pose[:3, 0], pose[:3, 1], pose[:3, 2], pose[:3, 3] = right, _cross(back, right), back, eye
+    return frozen(pose)
+
+
+def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """np.cross takes longer than a GPU takes to render the view."""
+    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
