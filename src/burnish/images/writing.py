@@ -1,0 +1,94 @@
+"""Encode arrays as image files."""
+
+import io
+import struct
+import zlib
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from burnish.errors import BurnishError, unknown
+from burnish.files import PathLike, write_bytes
+
+SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".exr", ".hdr")
+
+_PNG_COLOR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by channel count
+_PNG_FILTER_UP = 2
+_EXR_CHANNELS = {1: ("Y",), 2: ("Y", "A"), 3: ("R", "G", "B"), 4: ("R", "G", "B", "A")}
+_LARGEST_SIDE = {".jpg": 65500, ".jpeg": 65500, ".webp": 16383}
+
+
+def write_image(path: PathLike, pixels: np.ndarray) -> None:
+    """Write H×W or H×W×C pixels atomically, in the format of the suffix (see `encode_image`)."""
+    write_bytes(path, encode_image(pixels, Path(path).suffix))
+
+
+def encode_image(pixels: np.ndarray, suffix: str) -> bytes:
+    """The bytes of a file. Values are stored as they are, with no change of colour space.
+
+    PNG takes uint8 or uint16. JPEG and WebP take uint8 and are lossy. EXR keeps float16, float32 and uint32.
+    JPEG and HDR drop alpha.
+    """
+    suffix = "." + suffix.lower().lstrip(".")
+    if suffix not in SUFFIXES:
+        raise unknown("image format", suffix, SUFFIXES)
+    pixels = np.atleast_3d(pixels)
+    if pixels.ndim != 3 or not pixels.size or pixels.shape[2] > 4:
+        raise BurnishError(f"an image needs H×W pixels with 1 to 4 channels, not the shape {pixels.shape}")
+    if suffix in (".exr", ".hdr"):
+        return _encode_with_openimageio(pixels, suffix)
+    if pixels.dtype != np.uint8 and (pixels.dtype, suffix) != (np.uint16, ".png"):
+        raise BurnishError(f"{suffix} cannot hold {pixels.dtype} pixels; use .exr")
+    return _encode_png(pixels) if suffix == ".png" else _encode_with_pillow(pixels, suffix)
+
+
+def _encode_png(pixels: np.ndarray) -> bytes:
+    """One fixed filter and run-length matching: several times Pillow's best speed, and 16-bit colour too."""
+    height, width, channels = pixels.shape
+    rows = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(">")).reshape(height, -1).view(np.uint8)
+    filtered = np.empty((height, 1 + rows.shape[1]), np.uint8)
+    filtered[:, 0] = _PNG_FILTER_UP
+    filtered[0, 1:] = rows[0]
+    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
+    packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
+    chunks = (
+        b"IHDR" + struct.pack(">IIBB3x", width, height, 8 * pixels.itemsize, _PNG_COLOR_TYPES[channels]),
+        b"IDAT" + packer.compress(filtered.data) + packer.flush(),
+        b"IEND",
+    )
+    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+
+
+def _encode_with_pillow(pixels: np.ndarray, suffix: str) -> bytes:
+    from PIL import Image
+
+    if max(pixels.shape) > _LARGEST_SIDE[suffix]:
+        raise BurnishError(f"{suffix} holds at most {_LARGEST_SIDE[suffix]} pixels a side; use .png")
+    image, file = Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels), io.BytesIO()
+    if suffix == ".webp":
+        image.save(file, "WEBP", quality=95, method=2)
+    else:
+        image.convert(image.mode.removesuffix("A")).save(file, "JPEG", quality=95, subsampling=0)
+    return file.getvalue()
+
+
+def _encode_with_openimageio(pixels: np.ndarray, suffix: str) -> bytes:
+    import OpenImageIO as oiio
+
+    if suffix == ".hdr":
+        pixels = pixels[..., [0, 1, 2] if pixels.shape[2] >= 3 else [0, 0, 0]].astype(np.float32)
+    kind = {"float16": "half", "uint32": "uint32"}.get(pixels.dtype.name, "float")
+    pixels = np.ascontiguousarray(pixels, np.float32 if kind == "float" else pixels.dtype)
+    height, width, channels = pixels.shape
+    spec = oiio.ImageSpec(width, height, channels, kind)
+    spec.channelnames = _EXR_CHANNELS[channels]
+    spec["compression"] = "zip:1"
+    spec["DateTime"] = "1970:01:01 00:00:00"  # so that the same pixels give the same bytes
+    with TemporaryDirectory() as folder:  # OpenImageIO's Python module writes only files
+        path = Path(folder, f"image{suffix}")
+        file = oiio.ImageOutput.create(str(path))
+        if not (file.open(str(path), spec) and file.write_image(pixels) and file.close()):
+            raise BurnishError(f"cannot encode {suffix}: {file.geterror()}")
+        return path.read_bytes()
