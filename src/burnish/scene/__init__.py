@@ -15,14 +15,19 @@ from burnish.scene.material import (
 )
 from burnish.scene.mesh import Mesh
 from burnish.scene.scene import Scene, SceneObject
+from burnish.scene.shapes import Box, Cone, Cylinder, Grid, Plane, Sphere, Torus
 from burnish.scene.texture import Texture
 
 __all__ = [
     "BlinnPhongMaterial",
+    "Box",
     "Camera",
+    "Cone",
     "CookTorranceMaterial",
+    "Cylinder",
     "DirectionalLight",
     "Environment",
+    "Grid",
     "HemisphereLight",
     "KurtMaterial",
     "LambertMaterial",
@@ -31,11 +36,14 @@ __all__ = [
     "Mesh",
     "PbrMaterial",
     "PhongMaterial",
+    "Plane",
     "PointLight",
     "Scene",
     "SceneObject",
+    "Sphere",
     "SpotLight",
     "Texture",
+    "Torus",
     "frame_scene",
     "orbit",
 ]
