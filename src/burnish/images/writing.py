@@ -2,11 +2,11 @@
 
 import io
 import struct
-import zlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from isal import isal_zlib
 
 from burnish.errors import BurnishError, unknown
 from burnish.files import PathLike, write_bytes
@@ -44,20 +44,19 @@ def encode_image(pixels: np.ndarray, suffix: str) -> bytes:
 
 
 def _encode_png(pixels: np.ndarray) -> bytes:
-    """One fixed filter and run-length matching: several times Pillow's best speed, and 16-bit colour too."""
+    """One fixed filter and ISA-L's deflate, which frees the GIL: many times Pillow's speed, and 16-bit colour too."""
     height, width, channels = pixels.shape
     rows = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(">")).reshape(height, -1).view(np.uint8)
     filtered = np.empty((height, 1 + rows.shape[1]), np.uint8)
     filtered[:, 0] = _PNG_FILTER_UP
     filtered[0, 1:] = rows[0]
     np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
-    packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
     chunks = (
         b"IHDR" + struct.pack(">IIBB3x", width, height, 8 * pixels.itemsize, _PNG_COLOR_TYPES[channels]),
-        b"IDAT" + packer.compress(filtered.data) + packer.flush(),
+        b"IDAT" + isal_zlib.compress(filtered.data, 2),
         b"IEND",
     )
-    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
+    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", isal_zlib.crc32(chunk)) for chunk in chunks)
     return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
 
 
