@@ -4,15 +4,27 @@
 //   struct Parameters { … }
 //   fn brdf(p: Parameters, l: vec3f, v: vec3f) -> Lobes        per steradian, without the cosine; l.z, v.z > 0
 //
-// and optionally a sampler with its density over the sphere of light directions:
+// optionally a sampler with its density over the sphere of light directions (a sample may fall under the horizon):
 //
 //   fn sample(p: Parameters, v: vec3f, u: vec3f) -> vec3f      u is uniform in [0, 1)³
 //   fn pdf(p: Parameters, l: vec3f, v: vec3f) -> f32
+//
+// and optionally single terms, to be printed, plotted and checked:
+//
+//   fn term_d(p: Parameters, h: vec3f) -> f32                  normals; D (n·h) integrates to 1
+//   fn term_g(p: Parameters, l: vec3f, v: vec3f) -> f32        masking and shadowing, without the divisor
+//   fn term_f(p: Parameters, v_dot_h: f32) -> vec3f            Fresnel reflectance
+//
+// Whoever binds a model that has `data` defines `fn measured_texel(index: u32) -> vec4f`.
 
 #include "wgsl/math.wgsl"
 #include "brdf/terms.wgsl"
+#include "brdf/sampling.wgsl"
 
 struct Lobes {
     diffuse: vec3f,
     specular: vec3f,
 }
+
+// True while the renderer integrates an environment, for models whose published form differs there.
+var<private> under_environment: bool;

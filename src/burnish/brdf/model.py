@@ -1,67 +1,95 @@
-"""Read a shading model's file: its parameters, its description and the functions that it offers."""
+"""A shading model: one WGSL file with its parameters, its description and the functions that it offers."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
+from burnish.brdf.declarations import Declarations, read_declarations
+from burnish.brdf.merl import read_merl
+from burnish.brdf.schema import STRUCT, WGSL_TYPES, Schema, read_schema
 from burnish.errors import BurnishError, unknown
 from burnish.files import PathLike, read_text
-from burnish.parameters import Kind, Parameter
+from burnish.parameters import Parameter
 from burnish.wgsl import Snippet, Struct
 
 BUILT_IN = ("pbr", "lambert", "phong", "blinn-phong", "cook-torrance", "kurt")
 
-_STRUCT = re.compile(r"^\s*struct\s+Parameters\s*\{(.*?)^\s*\}", re.DOTALL | re.MULTILINE)
-_MEMBER = re.compile(
-    r"(?P<name>\w+)\s*:\s*(?P<type>[\w<>]+)\s*,?\s*//\s*=\s*(?P<default>[^:]+?)"
-    r"(?:\s+in\s*\[(?P<range>[^\]]*)\]\s*(?P<log>log)?)?\s*(?::\s*(?P<help>.*))?"
-)
-_KINDS: dict[str, Kind] = {"f32": "number", "vec3f": "color", "vec3<f32>": "color", "bool": "bool", "u32": "choice"}
-_WGSL_TYPES = {"number": "f32", "color": "vec3f", "bool": "bool", "choice": "u32"}
+_LONGEST_TEXT = 1 << 20
+_FORMULA = "formula:"
 
 
 @dataclass(frozen=True)
 class Model:
-    """A BRDF that follows brdf/contract.wgsl. Two models with the same text and data are equal."""
+    """A BRDF that follows brdf/contract.wgsl. Two models with the same name, text and data are equal."""
 
     name: str
     text: str = field(repr=False)
     path: str = field(default="", repr=False, compare=False)  # empty for a built-in model
+    data: np.ndarray | None = field(default=None, repr=False, compare=False)  # float32 N×4, for `measured_texel`
+    checksum: int = field(init=False, repr=False)  # stands for `data`, so that hashing stays cheap
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "checksum", 0 if self.data is None else crc32(self.data.data))
+
+    @property
+    def _file(self) -> str:
+        return self.path or f"brdf/models/{self.name}.wgsl"
 
     @cached_property
+    def _schema(self) -> Schema:
+        return read_schema(self.text, self._file)
+
+    @cached_property
+    def _declarations(self) -> Declarations:
+        return read_declarations(self.text, self._file)
+
+    @cached_property
+    def _header(self) -> list[str]:
+        return [line.strip() for line in re.findall(r"^\s*//!(.*)", self.text, re.MULTILINE)]
+
+    @property
     def parameters(self) -> dict[str, Parameter]:
-        struct = _STRUCT.search(self.text)
-        if struct is None:
-            raise BurnishError(f"{self.path}: no `struct Parameters {{ … }}` with one parameter on each line")
-        first_line = self.text.count("\n", 0, struct.start(1)) + 1
-        parameters = {}
-        for number, line in enumerate(struct[1].split("\n"), first_line):
-            if line.strip() and not line.strip().startswith("//"):
-                try:
-                    parameter = _parameter(line.strip())
-                except (BurnishError, ValueError) as error:
-                    raise BurnishError(f"{self.path}:{number}: {error}") from None
-                parameters[parameter.name] = parameter
-        return parameters
+        return self._schema.parameters
+
+    @property
+    def swept(self) -> list[Parameter]:
+        """The parameters that checks and fits vary."""
+        return [parameter for name, parameter in self.parameters.items() if name not in self._schema.unswept]
+
+    @property
+    def description(self) -> str:
+        return " ".join(line for line in self._header if line and not line.startswith(_FORMULA))
+
+    @property
+    def formulas(self) -> list[str]:
+        """Lines of LaTeX, without dollar signs, that matplotlib's mathtext can set."""
+        return [line.removeprefix(_FORMULA).strip() for line in self._header if line.startswith(_FORMULA)]
 
     def defines(self, function: str) -> bool:
-        return re.search(rf"^\s*fn\s+{function}\s*\(", self.text, re.MULTILINE) is not None
+        """Whether the model offers this function of the contract."""
+        return function in self._declarations.functions
 
     def parts(self) -> tuple[str | Snippet, ...]:
         """What `wgsl.assemble` needs for this model, with the library that it may call."""
-        own = Snippet(self.text, self.path) if self.path else f"brdf/models/{self.name}.wgsl"
-        return "brdf/contract.wgsl", own
+        own = self._declarations
+        if not self.path and own.includes:  # the renderer calls the helpers of such a model by name
+            return "brdf/contract.wgsl", self._file
+        if self.parameters:
+            return "brdf/contract.wgsl", *own.includes, Snippet(own.code, self._file)
+        code = STRUCT.sub(lambda empty: "\n" * empty[0].count("\n"), own.code)
+        return "brdf/contract.wgsl", *own.includes, self.struct.wgsl, Snippet(code, self._file)
 
     @cached_property
     def struct(self) -> Struct:
-        """The layout of `Parameters`. The model's text declares it; read it with `struct.loader`."""
-        return Struct("Parameters", **{name: _WGSL_TYPES[p.kind] for name, p in self.parameters.items()})
+        """The layout of `Parameters`. `parts` declares it; read it with `struct.loader`."""
+        fields = {name: WGSL_TYPES[parameter.kind] for name, parameter in self.parameters.items()}
+        return Struct("Parameters", **(fields or {"unused": "f32"}))  # WGSL has no empty structs
 
     def pack(self, rows: Sequence[Mapping[str, Any]]) -> np.ndarray:
         """One record for each mapping of checked values. What a mapping lacks takes its default."""
@@ -73,34 +101,35 @@ class Model:
         return self.struct.pack(len(rows), **columns)
 
 
-def _parameter(line: str) -> Parameter:
-    member = _MEMBER.fullmatch(line)
-    if member is None:
-        raise BurnishError("write a parameter as `name: f32, // = DEFAULT in [LOW, HIGH]: What it does.`")
-    if member["type"] not in _KINDS:
-        raise unknown("parameter type", member["type"], _KINDS)
-    kind = _KINDS[member["type"]]
-    listed = tuple(word.strip() for word in member["range"].split(",")) if member["range"] else ()
-    if kind in ("number", "color") and len(listed) != 2:
-        raise BurnishError(f"{member['name']} needs a range, such as `in [0, 1]`")
-    low, high = map(float, listed) if kind in ("number", "color") else (-math.inf, math.inf)
-    details = (member["help"] or "", low, high, listed if kind == "choice" else (), bool(member["log"]))
-    default = Parameter(member["name"], kind, None, *details).parse(member["default"])
-    return Parameter(member["name"], kind, default, *details)
-
-
 @cache
 def _built_in(name: str) -> Model:
     return Model(name, read_text(Path(__file__).parent / "models" / f"{name}.wgsl"))
 
 
+@lru_cache(64)
+def _authored(path: str, text: str) -> Model:
+    if len(text) > _LONGEST_TEXT:
+        raise BurnishError(f"{path} is too long for a model; the limit is {_LONGEST_TEXT:,} characters")
+    model = Model(Path(path).stem, text, path)
+    model.parts()  # a malformed file fails where it is named, not at the first render
+    return model
+
+
+@lru_cache(4)
+def _measured(path: str, _version: object) -> Model:
+    return Model(Path(path).stem, _built_in("measured").text, path, read_merl(path))
+
+
 def load_model(model: "PathLike | Model") -> Model:
-    """A built-in model by name, or the user's own from a .wgsl file."""
+    """A built-in model by name, the user's own from a .wgsl file, or a MERL measurement from a .binary file."""
     if isinstance(model, Model):
         return model
     name = str(model).strip().lower().replace("_", "-")
     if name in BUILT_IN:
         return _built_in(name)
     if name.endswith(".wgsl"):
-        return Model(Path(model).stem, read_text(model), str(model))
-    raise unknown("shading model", str(model), [*BUILT_IN, "a .wgsl file"])
+        return _authored(str(model), read_text(model))
+    if name.endswith(".binary"):
+        status = Path(model).stat() if Path(model).is_file() else None
+        return _measured(str(model), status and (status.st_ino, status.st_mtime_ns, status.st_size))
+    raise unknown("shading model", str(model), [*BUILT_IN, "a .wgsl file", "a MERL .binary file"])

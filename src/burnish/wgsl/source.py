@@ -8,6 +8,9 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parents[1]
 _INCLUDE = re.compile(r'#include "([\w/.-]+\.wgsl)"')
 
+# Added to the names that an author declares, so that they clash with none of ours. Messages leave it out.
+OWN_SUFFIX = "_ofTheModel"
+
 
 @dataclass(frozen=True)
 class Snippet:
