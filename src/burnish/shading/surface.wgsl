@@ -13,9 +13,11 @@ struct Surface {
     color: vec4f,             // the vertex colour, or 1
     scale: f32,               // world units for each mesh unit
     material: u32,            // the first texel of the material's record
-    object: u32,
-    triangle: u32,
+    object: u32,              // the index in the scene's objects
+    triangle: u32,            // the index in the mesh's triangles
     weights: vec3f,           // barycentric
+    is_front: bool,
+    smooth_position: vec3f,   // `position`, lifted onto the curved surface that the vertex normals imply
 }
 
 // The five parts of the light are not multiplied by the opacity.
