@@ -21,7 +21,7 @@ _NOT_IMAGES = {b"version https://git-lfs": "a Git LFS pointer; run `git lfs pull
 
 
 def read_image(path: PathLike) -> np.ndarray:
-    """H×W×C pixels (grey, grey and alpha, RGB or RGBA) as uint8, uint16 or float32. Alpha is left as it is."""
+    """H×W×C pixels (grey, grey and alpha, RGB or RGBA) as uint8, uint16, uint32 or float32, with alpha as stored."""
     return _decode(read_bytes(path), str(path), Path(path))
 
 
@@ -89,7 +89,7 @@ def _read_with_openimageio(path: Path, name: str) -> np.ndarray:
     try:
         spec = file.spec()
         _check_size(spec.width, spec.height, name)
-        kind = str(spec.format) if str(spec.format) in ("uint8", "uint16") else "float"
+        kind = str(spec.format) if str(spec.format) in ("uint8", "uint16", "uint") else "float"
         pixels = file.read_image(0, 0, 0, min(spec.nchannels, 3 if spec.alpha_channel > 3 else 4), kind)
         if pixels is None:
             raise _damaged(name, file.geterror())

@@ -103,3 +103,10 @@ def panorama_from_cube(cube: np.ndarray, height: int) -> np.ndarray:
         directions = directions_at(centres(2 * height), centres(height)[top : top + step, None])
         panorama[top : top + step] = sample_cube(cube, directions)
     return panorama
+
+
+def with_border(panorama: np.ndarray) -> np.ndarray:
+    """One more texel all round, continued over the seam and the poles, so that bilinear reads show neither."""
+    poles = np.roll(panorama[[0, -1]], panorama.shape[1] // 2, axis=1)
+    tall = np.concatenate([poles[:1], panorama, poles[1:]])
+    return np.concatenate([tall[:, -1:], tall, tall[:, :1]], axis=1)
