@@ -1,0 +1,25 @@
+"""From a file's material values to a PbrMaterial, with values out of range brought into it."""
+
+from typing import Any
+
+from burnish.formats.source import Source
+from burnish.scene import Material, PbrMaterial
+from burnish.scene.material import settings_for
+
+_ROUNDING = 1e-4  # exporters write 1.0000001 for 1, which is not worth a warning
+_LARGEST = 1e30
+
+
+def clamped_material(source: Source, name: str, values: dict[str, Any]) -> Material:
+    """`values` are settings and maps by name. None stands for the default."""
+    settings = settings_for(PbrMaterial().model)
+    kept = {key: value for key, value in values.items() if value is not None}
+    for key, value in kept.items():
+        if key in settings and settings[key].kind in ("number", "color"):
+            low, high = max(settings[key].low, -_LARGEST), min(settings[key].high, _LARGEST)
+            parts = [float(part) for part in value] if settings[key].kind == "color" else [float(value)]
+            if not all(low - _ROUNDING <= part <= high + _ROUNDING for part in parts):
+                source.warn(f"{key} should be {settings[key].allowed.rpartition(', or ')[2]}", "it is clamped")
+            parts = [min(max(low, part), high) for part in parts]
+            kept[key] = parts if settings[key].kind == "color" else parts[0]
+    return PbrMaterial(name=name, **kept)

@@ -1,0 +1,87 @@
+"""The way into every format: choose the reader, and finish what it read."""
+
+import os
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from burnish.errors import BurnishError, unknown
+from burnish.formats.contents import Choice, Contents, Selection
+from burnish.formats.source import Source, read_file
+from burnish.parameters import Parameter
+from burnish.scene import DirectionalLight, PointLight, Scene, SpotLight
+
+_FORMATS = {".glb": "gltf", ".gltf": "gltf", ".obj": "obj", ".ply": "ply", ".stl": "stl"}
+MODEL_SUFFIXES = tuple(_FORMATS)
+
+_TIME = Parameter("time", "number", 0.0)
+_UP = Parameter("up", "choice", "y", choices=("y", "z"))
+_Y_UP_FROM_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+
+
+def load_model(model: Any, **options: Any) -> Scene:
+    """The scene of `read_model`: without an environment, and with its warnings recorded but not issued."""
+    return read_model(model, **options).scene
+
+
+def read_model(
+    model: Any,
+    *,
+    scene: Choice = None,
+    animation: Choice = None,
+    time: float | None = None,
+    variant: Choice = None,
+    up: str = "y",
+    strict: bool = False,
+    allow_outside: bool = False,
+) -> Contents:
+    """Read a path or a trimesh object. The options are those of `bn.load`."""
+    selection = Selection(scene, animation, None if time is None else _TIME.check(time), variant)
+    is_z_up = _UP.check(up) == "z"
+    path = Path(model) if isinstance(model, str | os.PathLike) else None
+    name = type(model).__name__ if path is None else str(path)
+    source = Source(name, Path() if path is None else path.parent, strict=strict, allow_outside=allow_outside)
+    with source.at(name), np.errstate(all="ignore"):  # what overflows is refused or repaired where it is used
+        contents = _read_object(source, model, selection) if path is None else _read_path(source, path, selection)
+        if not contents.scene.objects:
+            source.warn("there is nothing to draw in it", "the scene is empty")
+    if is_z_up:
+        _stand_up(contents.scene)
+    contents.scene.warnings = source.warnings
+    return contents
+
+
+def _read_path(source: Source, path: Path, selection: Selection) -> Contents:
+    data = read_file(path)
+    kind = "gltf" if data.startswith(b"glTF") else _FORMATS.get(path.suffix.lower())
+    if kind is None:
+        raise unknown("model format", path.suffix, MODEL_SUFFIXES)
+    read = getattr(import_module(f"burnish.formats.{kind}"), f"read_{kind}")  # the others would slow every start
+    if kind == "gltf":
+        return read(source, data, selection)
+    selection.check_is_plain()
+    return Contents(read(source, data, path), kind.upper())
+
+
+def _read_object(source: Source, model: Any, selection: Selection) -> Contents:
+    if not any(cls.__module__.startswith("trimesh.") for cls in type(model).__mro__):
+        raise BurnishError("a model must be a path or a trimesh object")
+    from burnish.formats.from_trimesh import read_trimesh
+
+    selection.check_is_plain()
+    return Contents(read_trimesh(source, model), "trimesh")
+
+
+def _stand_up(scene: Scene) -> None:
+    turn = _Y_UP_FROM_Z_UP
+    for item in scene.objects:
+        item.transform = turn @ item.transform
+    for light in scene.lights:
+        if isinstance(light, PointLight):
+            light.position = turn[:3, :3] @ light.position
+        if isinstance(light, DirectionalLight | SpotLight):
+            light.direction = turn[:3, :3] @ light.direction
+    scene.cameras = [replace(camera, world_from_camera=turn @ camera.world_from_camera) for camera in scene.cameras]
