@@ -1,0 +1,61 @@
+// Directional albedos, from the fits that tools/fit_albedo.py makes.
+
+#include "brdf/terms.wgsl"
+#include "brdf/pbr/fits.wgsl"
+
+fn octic(c: mat2x4f, t: f32) -> f32 {
+    let t2 = t * t;
+    return dot(c[0] + c[1] * (t2 * t2), vec4f(1.0, t, t2, t2 * t));
+}
+
+// Two numbers that give the albedo of a GGX lobe under any Schlick Fresnel term.
+struct GgxAlbedo {
+    loss: f32,  // 1 − E: what a single bounce off a perfect reflector loses
+    edge: f32,  // the albedo weighted by (1 − v·h)⁵
+}
+
+// The table of the split sum, at one roughness.
+struct GgxTable {
+    alpha: f32,
+    loss: mat2x4f,
+    edge: mat2x4f,
+    mean: GgxAlbedo,  // cosine-weighted, over all directions
+}
+
+fn ggx_table(roughness: f32) -> GgxTable {
+    let r = max(roughness, ROUGHNESS_FLOOR);
+    let alpha = r * r;
+    let root = 2.0 * sqrt(r) - 1.0;
+    let mean = GgxAlbedo(alpha * alpha * exp2(octic(GGX_MEAN_LOSS, root)), octic(GGX_MEAN_EDGE, root));
+    return GgxTable(alpha, fit_ggx_loss(2.0 * r - 1.0), fit_ggx_edge(2.0 * r - 1.0), mean);
+}
+
+fn ggx_albedo(table: GgxTable, cosine: f32) -> GgxAlbedo {
+    let x = table.alpha / (cosine + table.alpha);
+    let m = 1.0 - cosine;
+    let loss = x * x * octic(table.loss, 2.0 * x - 1.0);
+    return GgxAlbedo(max(loss, 0.0), max(m * m * m * m * m + x * octic(table.edge, 2.0 * x - 1.0), 0.0));
+}
+
+// A rough interface with Schlick's Fresnel term.
+struct Reflector {
+    f0: vec3f,
+    f90: f32,
+    regained: vec3f,  // the share of a single bounce's loss that leaves after more bounces
+}
+
+// Kulla and Conty 2017: each further bounce keeps the mean Fresnel reflectance, which sums as a geometric series.
+fn reflector_of(f0: vec3f, strength: f32, table: GgxTable) -> Reflector {
+    let mean = f0 + (1.0 - f0) / 21.0;
+    let regained = mean * mean * (1.0 - table.mean.loss) / (1.0 - mean * table.mean.loss);
+    return Reflector(strength * f0, strength, strength * regained);
+}
+
+fn single_bounce_albedo(reflector: Reflector, albedo: GgxAlbedo) -> vec3f {
+    return reflector.f0 * (1.0 - albedo.loss) + (reflector.f90 - reflector.f0) * albedo.edge;
+}
+
+// The share of light that the interface lets through. Like glTF, it follows the most reflective channel.
+fn let_through(reflector: Reflector, albedo: GgxAlbedo) -> f32 {
+    return saturate(1.0 - max3(single_bounce_albedo(reflector, albedo) + reflector.regained * albedo.loss));
+}

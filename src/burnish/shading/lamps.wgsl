@@ -1,0 +1,37 @@
+// Lamps and hemisphere lights. lighting.py declares the structs.
+
+#include "wgsl/math.wgsl"
+
+@group(1) var<uniform> lamp_set: LampSet;
+
+struct Arriving {
+    toward: vec3f,
+    irradiance: vec3f,  // on a surface that faces the lamp
+}
+
+// A few lamps are counted at compile time, so that their loop is unrolled.
+fn lamp_count() -> u32 {
+    return select(LAMPS_COUNTED, lamp_set.count, HAS_MANY_LAMPS);
+}
+
+// KHR_lights_punctual: the inverse square, a smooth end at the range, and a smooth edge to the cone.
+fn arriving_from(lamp: Lamp, position: vec3f) -> Arriving {
+    let is_directional = lamp.inverse_range < 0.0;
+    let offset = select(lamp.position - position, -lamp.direction, is_directional);
+    // The floor keeps a lamp that lies on a surface finite.
+    let distance_squared = max(dot(offset, offset), 1e-20);
+    let toward = offset * inverseSqrt(distance_squared);
+    let reach = select(distance_squared * lamp.inverse_range * lamp.inverse_range, 0.0, is_directional);
+    let cone = saturate(-dot(toward, lamp.direction) * lamp.cone_scale + lamp.cone_offset);
+    return Arriving(toward, lamp.color * (saturate(1.0 - reach * reach) * cone * cone / distance_squared));
+}
+
+// What a white matte surface shows of the hemisphere lights.
+fn hemisphere_light(position: vec3f, normal: vec3f) -> vec3f {
+    let up = 0.5 * normal.y + 0.5;
+    var unlit_by_main = 1.0;
+    if LAMPS_COUNTED > 0u {
+        unlit_by_main -= saturate(dot(normal, arriving_from(lamp_set.main, position).toward));
+    }
+    return mix(lamp_set.ground, lamp_set.sky, up) + mix(lamp_set.masked_ground, lamp_set.masked_sky, up) * unlit_by_main;
+}

@@ -1,0 +1,14 @@
+// Lambert under an environment needs only the irradiance.
+
+#include "shading/disc.wgsl"
+
+fn environment_response(surface: Surface, response: Response, blocking: Blocking, occlusion: f32) -> Lobes {
+    let normal = response.frame[2];
+    var light = blocked_diffuse(blocking, normal, environment_diffuse(normal)) * occlusion;
+    for (var index = 0u; index < SOURCE_COUNT; index++) {
+        let source = environment_source(index);
+        let visible = source_visibility(blocking, surface, index) * in_front(surface, source.direction);
+        light += source.irradiance * (disc_cosine(dot(normal, source.direction), source.radius) * visible / PI);
+    }
+    return Lobes(response.parameters.albedo * light, vec3f(0.0));
+}

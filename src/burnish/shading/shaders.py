@@ -1,0 +1,136 @@
+"""The WGSL for a Look under some lighting: package files, constants, and a reader for the Look's maps."""
+
+from functools import lru_cache
+
+from burnish.brdf import Model, load_model
+from burnish.scene.material import MAP_SLOTS
+from burnish.shading.lighting import LightingKey
+from burnish.shading.look import LAYERS, PBR, Look, MapUse
+from burnish.shading.records import SETTINGS, transform_offsets
+from burnish.wgsl import Snippet, constants
+
+Parts = tuple[str | Snippet, ...]
+
+_TEXEL = "table_texel(material_table, {})"
+_LAMBERT = load_model("lambert")
+
+# What a map does other than multiply a value. `{}` is the texel that was read.
+_MAP_EFFECTS = {
+    "base_color_map": "inputs.color *= {}.rgb;",
+    "normal_map": "inputs.normal = unpacked_normal({}, inputs.settings.normal_scale);",
+    "occlusion_map": "inputs.occlusion = mix(1.0, {}.r, inputs.settings.occlusion_strength);",
+}
+_PBR_MAP_EFFECTS = {
+    "clearcoat_normal_map": "inputs.coat_normal = unpacked_normal({}, inputs.settings.clearcoat_normal_scale);",
+    "anisotropy_map": "inputs.parameters.anisotropy_rotation += unpacked_degrees({});",
+    "iridescence_thickness_map": "inputs.parameters.iridescence_thickness = "
+    "mix(inputs.parameters.iridescence_thickness_min, inputs.parameters.iridescence_thickness, {}.g);",
+}
+
+
+def color_parameter(model: Model) -> str | None:
+    """The parameter that vertex colours and `base_color_map` multiply."""
+    return next((name for name in ("base_color", "albedo") if _kind_of(model, name) == "color"), None)
+
+
+@lru_cache(256)
+def shade_parts(look: Look, lighting: LightingKey) -> Parts:
+    """Defines `shade`. The caller adds shading/unblocked.wgsl or its like, and `backdrop` if the Look transmits."""
+    inputs = (*_input_parts(look), _described(look.model))
+    if look.unlit:
+        return *inputs, "shading/unlit.wgsl"
+    slots = {use.slot for use in look.maps}
+    features = constants(
+        FOLLOWS_TANGENT=look.needs_tangents and (look.model != PBR or "anisotropy" in look.layers),
+        HAS_NORMAL_MAP="normal_map" in slots,
+        HAS_COAT_NORMAL_MAP="clearcoat_normal_map" in slots,
+        HAS_OCCLUSION_MAP="occlusion_map" in slots,
+        **{f"HAS_{layer.upper()}": layer in look.layers for layer in LAYERS},
+    )
+    passage = "shading/responses/transmitting.wgsl" if look.transmits else "shading/responses/opaque.wgsl"
+    return *inputs, features, *lighting.parts(), *_response_parts(look.model), passage, "shading/shade.wgsl"
+
+
+@lru_cache(256)
+def opacity_parts(look: Look) -> Parts:
+    """Defines `opacity_at`."""
+    return *_input_parts(look, only="base_color_map"), "shading/opacity.wgsl"
+
+
+def _response_parts(model: Model) -> Parts:
+    if model == PBR:
+        return ("shading/responses/pbr.wgsl",)
+    if model == _LAMBERT:
+        return "shading/responses/any.wgsl", "shading/responses/matte.wgsl"
+    sampling = "own_sampler" if model.defines("sample") else "no_sampler"
+    return "shading/responses/any.wgsl", "shading/responses/integrated.wgsl", f"shading/responses/{sampling}.wgsl"
+
+
+def _input_parts(look: Look, only: str | None = None) -> Parts:
+    return (
+        *look.model.parts(),
+        SETTINGS.wgsl,
+        SETTINGS.loader("load_settings", _TEXEL),
+        look.model.struct.loader("load_parameters", _TEXEL),
+        constants(
+            SETTINGS_TEXELS=SETTINGS.texels, IS_MASKED=look.coverage == "mask", IS_BLENDED=look.coverage == "blend"
+        ),
+        "shading/inputs.wgsl",
+        _reader(look, [use for use in look.maps if only in (None, use.slot)]),
+    )
+
+
+def _reader(look: Look, uses: list[MapUse]) -> Snippet:
+    """`read_inputs`, with the bindings of the maps that it reads."""
+    lines = [
+        f"@group(2) var map_{binding}: texture_2d<f32>;\n@group(2) var map_sampler_{binding}: sampler;"
+        for binding in sorted({use.binding for use in uses})
+    ]
+    lines += ["fn read_inputs(surface: Surface) -> Inputs {", "var inputs = unmapped_inputs(surface);"]
+    if look.model == PBR:  # a constant 0 lets the compiler drop the layer
+        unused = [layer for layer in LAYERS if layer not in look.layers]
+        lines += [f"inputs.parameters.{layer} = {PBR.struct.fields[layer]}();" for layer in unused]
+    for use in uses:
+        lines += _map_statements(look, use)
+    if name := color_parameter(look.model):
+        lines.append(f"inputs.color *= inputs.parameters.{name}; inputs.parameters.{name} = inputs.color;")
+    return Snippet("\n".join([*lines, "return inputs;", "}"]))
+
+
+def _map_statements(look: Look, use: MapUse) -> list[str]:
+    uv = f"surface.uv{use.uv_set}"
+    if use.transformed:
+        uv = f"transformed_uv({uv}, surface.material + {transform_offsets(look)[use.slot]}u)"
+    lines = [f"let {use.slot} = read_map(map_{use.binding}, map_sampler_{use.binding}, {uv});"]
+    effects = _MAP_EFFECTS | _PBR_MAP_EFFECTS if look.model == PBR else _MAP_EFFECTS
+    if use.slot in effects:
+        lines.append(effects[use.slot].format(use.slot))
+    for name, channels in MAP_SLOTS[use.slot].scales.items():
+        kind = _kind_of(look.model, name)
+        if name != color_parameter(look.model) and (kind == "color" or (kind == "number" and len(channels) == 1)):
+            lines.append(f"inputs.parameters.{name} *= {use.slot}.{channels};")
+        elif name in SETTINGS.fields:
+            lines.append(f"inputs.settings.{name} *= {use.slot}.{channels};")
+    return lines
+
+
+def _kind_of(model: Model, name: str) -> str | None:
+    return model.parameters[name].kind if name in model.parameters else None
+
+
+def _described(model: Model) -> Snippet:
+    """`described`: a Shaded with no light in it yet. Other models' words are put as `Material.with_model` does."""
+
+    def first_of(choices: dict[str, str], otherwise: str) -> str:
+        return next((text for name, text in choices.items() if _kind_of(model, name) == "number"), otherwise)
+
+    widths = {"roughness": "p.roughness", "shininess": "pow(2.0 / (p.shininess + 2.0), 0.25)"}
+    if _kind_of(model, "my") == "number":
+        widths["mx"] = "pow(p.mx * p.my, 0.25)"
+    return Snippet(
+        "fn described(inputs: Inputs) -> Shaded {\n"
+        "let p = inputs.parameters; var shaded: Shaded;\n"
+        "shaded.opacity = opacity_of(inputs); shaded.albedo = inputs.color;\n"
+        f"shaded.roughness = {first_of(widths, '1.0')}; shaded.metallic = {first_of({'metallic': 'p.metallic'}, '0.0')};\n"
+        "return shaded;\n}"
+    )
