@@ -21,6 +21,7 @@ _INCLUDE = re.compile(r'^#include "((?:brdf|wgsl)(?:/[\w-]+)+\.wgsl)"', re.MULTI
 _FORBIDDEN = re.compile(
     r"@\s*(?:group|binding|compute|vertex|fragment)\b|\bvar\s*<\s*(?:uniform|storage|workgroup)|\boverride\b"
 )
+_PER_PIXEL = re.compile(r"\bdiscard\b|\b(?:dpdx|dpdy|fwidth)(?:Fine|Coarse)?(?=\s*\()")
 _DECLARATION_OR_BRACE = re.compile(r"\b(?:(?:fn|const|struct|alias|var)\s+|var\s*<[^<>]*>\s*)(\w+)|[{}]")
 _STRUCT_BODY_OR_NAME = re.compile(r"(\bstruct\s+\w+\s*\{[^{}]*\})|\.\s*[^\W\d]\w*|\b\w+")
 
@@ -60,6 +61,8 @@ def read_declarations(text: str, file: str) -> Declarations:
             f"{file}:{line_at(code, forbidden.start())}: a model may not declare bindings or entry points "
             f"(`{forbidden[0]}`). Give it its inputs in `struct Parameters`."
         )
+    if per_pixel := _PER_PIXEL.search(code):
+        raise BurnishError(f"{file}:{line_at(code, per_pixel.start())}: a model has no pixels, so no `{per_pixel[0]}`")
     includes = _INCLUDE.findall(code)
     for include in _INCLUDE.finditer(code):
         if not (Path(__file__).parents[1] / include[1]).is_file():

@@ -1,7 +1,8 @@
 """The device, and the few conveniences that every pass needs. The only package that opens one."""
 
 from burnish.gpu.device import Device, open_device
-from burnish.gpu.pipeline import Kernel, Pipeline, Resources, ShaderError, groups_for
+from burnish.gpu.diagnostics import ShaderError
+from burnish.gpu.pipeline import Kernel, Pipeline, Resources, groups_for
 from burnish.gpu.table import Table
 
 __all__ = ["Device", "Kernel", "Pipeline", "Resources", "ShaderError", "Table", "groups_for", "open_device"]

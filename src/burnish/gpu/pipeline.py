@@ -1,11 +1,10 @@
 """Compiled pipelines that take their resources by name."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from burnish.errors import BurnishError
 from burnish.gpu.bindings import Binding, names_reached, number_bindings
+from burnish.gpu.diagnostics import shader_error
 from burnish.wgsl import Source
 
 # A buffer, texture view or sampler for each binding's name. A buffer's part is (buffer, offset, size).
@@ -14,34 +13,10 @@ Resources = Mapping[str, Any]
 GROUP_SIZE = 64  # as in wgsl/threads.wgsl
 
 
-class ShaderError(BurnishError):
-    """WGSL that does not compile. `file` and `line` are the author's own, where the compiler gives a place."""
-
-    def __init__(self, message: str, file: str = "", line: int = 0) -> None:
-        super().__init__(message)
-        self.file, self.line = file, line
-
-
 def groups_for(threads: int) -> tuple[int, int]:
     groups = -(-threads // GROUP_SIZE)
     rows = groups // 65535 + 1
     return -(-groups // rows), rows
-
-
-def _shader_error(report: str, source: Source) -> ShaderError:
-    """Restate the compiler's report against the file and line that the author wrote."""
-    place = re.search(r"wgsl:(\d+):(\d+)", report)
-    summary = re.search(r"(?:parsing|validation) error: (.+)", report)
-    notes = re.findall(r"^\s*= (.+)", report, re.MULTILINE)
-    cause = "; ".join(([summary[1]] if summary else []) + notes) or " ".join(report.split())
-    if place is None or int(place[1]) > len(source.origins):
-        return ShaderError(cause)
-    # The last line quoted is the faulty expression; the first is only the function around it.
-    quoted = [int(number) for number in re.findall(r"^\s*(\d+) │", report, re.MULTILINE)]
-    marked = [int(number) for number in re.findall(r"^\s*(\d+) │.*\n\s*│[ │]*\^", report, re.MULTILINE)]
-    number = (marked or quoted or [int(place[1])])[-1]
-    file, line = source.origins[number - 1]
-    return ShaderError(f"{file}:{line}: {cause}\n    {source.text.split(chr(10))[number - 1].strip()}", file, line)
 
 
 class Pipeline:
@@ -57,7 +32,7 @@ class Pipeline:
         try:
             self.module = device.create_shader_module(code=text)
         except wgpu.GPUError as error:
-            raise _shader_error(error.message, source) from None
+            raise shader_error(error.message, source) from None
         reached = {stage: names_reached(source.text, entry) for stage, entry in stages.items()}
         visibility = {b: "|".join(stage for stage in stages if b.name in reached[stage]) for b in declared}
         used = [binding for binding in declared if visibility[binding]]
