@@ -2,7 +2,7 @@
 
 from burnish.gpu.device import Device, open_device
 from burnish.gpu.diagnostics import ShaderError
-from burnish.gpu.pipeline import Kernel, Pipeline, Resources, groups_for
+from burnish.gpu.pipeline import Binder, Kernel, Pipeline, Resources, groups_for
 from burnish.gpu.table import Table
 
-__all__ = ["Device", "Kernel", "Pipeline", "Resources", "ShaderError", "Table", "groups_for", "open_device"]
+__all__ = ["Binder", "Device", "Kernel", "Pipeline", "Resources", "ShaderError", "Table", "groups_for", "open_device"]

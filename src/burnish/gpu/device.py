@@ -12,7 +12,7 @@ from burnish.gpu.adapters import Adapter, choose, quiet_driver
 from burnish.gpu.pipeline import Kernel, Resources, groups_for
 from burnish.wgsl import Source
 
-_OPTIONAL_FEATURES = {"primitive-index", "shader-int64", "shader-int64-atomic-min-max"}
+_OPTIONAL_FEATURES = {"shader-int64", "shader-int64-atomic-min-max"}
 _KERNELS_KEPT = 256
 
 _opening = threading.Lock()

@@ -1,6 +1,7 @@
 """Compiled pipelines that take their resources by name."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from burnish.gpu.bindings import Binding, names_reached, number_bindings
@@ -57,6 +58,11 @@ class Pipeline:
             if index < len(self._groups)
         }
 
+    @cached_property
+    def names(self) -> list[tuple[str, ...]]:
+        """The bindings of each group."""
+        return [tuple(binding.name for binding in group) for group in self._groups]
+
     def use(self, pass_encoder: Any, bound: Mapping[int, Any]) -> None:
         pass_encoder.set_pipeline(self.raw)
         for index, group in bound.items():
@@ -78,3 +84,22 @@ class Kernel(Pipeline):
         self.raw = device.create_compute_pipeline(
             layout=self.layout, compute={"module": self.module, "entry_point": entry}
         )
+
+
+class Binder:
+    """Keeps bind groups for pipelines that run again and again. It holds their resources until it is cleared."""
+
+    def __init__(self) -> None:
+        self._groups: dict[tuple[Any, ...], Any] = {}
+
+    def use(self, pass_encoder: Any, pipeline: Pipeline, resources: Resources) -> None:
+        bound = {}
+        for index, names in enumerate(pipeline.names):
+            key = (pipeline, index, *(resources[name] for name in names))
+            if key not in self._groups:
+                self._groups[key] = pipeline.bind(resources, [index])[index]
+            bound[index] = self._groups[key]
+        pipeline.use(pass_encoder, bound)
+
+    def clear(self) -> None:
+        self._groups.clear()

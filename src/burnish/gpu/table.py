@@ -10,6 +10,7 @@ from burnish.errors import BurnishError
 from burnish.gpu.device import Device
 
 ROW = 4096  # 1 << TABLE_ROW_BITS
+_GAP_WORTH_A_WRITE = 256  # records
 
 
 class Table:
@@ -38,3 +39,11 @@ class Table:
             block, texels = texels[: width * height], texels[width * height :]
             self._device.write_texture(self.texture, block.reshape(height, width, 4), at=(column, row))
             first_texel += len(block)
+
+    def write_changes(self, records: np.ndarray, before: np.ndarray) -> None:
+        """Store only the records that differ from `before`, which the table holds from its start."""
+        new, old = (array.view(np.uint32).reshape(len(array), -1) for array in (records, before))
+        changed = np.flatnonzero((new != old).any(1))
+        for run in np.split(changed, np.flatnonzero(np.diff(changed) > _GAP_WORTH_A_WRITE) + 1):
+            if len(run):
+                self.write(new[run[0] : run[-1] + 1], int(run[0]) * new.shape[1] // 4)
