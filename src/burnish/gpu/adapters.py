@@ -11,12 +11,14 @@ from functools import cache
 from typing import Any
 
 from burnish.errors import DeviceError
+from burnish.gpu import cards
 
 CURE = (
     "Install Mesa's software driver: `apt-get install mesa-vulkan-drivers` on Debian and Ubuntu, "
     "`dnf install mesa-vulkan-drivers` on Fedora. For a GPU, install its maker's Vulkan driver."
 )
 _KIND_ORDER = ("DiscreteGPU", "IntegratedGPU", "VirtualGPU", "Unknown", "CPU")
+_NO_CUDA_DEVICE = ("", "-1", "nodevfiles")  # the last is Slurm's, for a job without GPUs
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class Adapter:
     def is_cpu(self) -> bool:
         return self.kind == "CPU"
 
+    @property
+    def is_nvidia(self) -> bool:
+        return self.raw.info["vendor_id"] == cards.NVIDIA
+
     def __str__(self) -> str:
         return f"{self.name} ({'CPU' if self.is_cpu else 'GPU'}, {self.backend})"
 
@@ -41,7 +47,9 @@ def quiet_driver() -> Iterator[None]:
     if os.environ.get("BURNISH_DEBUG"):
         yield
         return
-    logging.getLogger("wgpu").setLevel(logging.CRITICAL)
+    import wgpu
+
+    wgpu.logger.setLevel(logging.CRITICAL)
     sys.stderr.flush()
     saved = os.dup(2)
     try:
@@ -64,30 +72,62 @@ def adapters() -> tuple[Adapter, ...]:
     """Every adapter, the best first."""
     import wgpu
 
+    if "CUDA_VISIBLE_DEVICES" in os.environ:  # Mesa's layer reorders cards, and not alike for every Vulkan instance
+        os.environ.setdefault("NODEVICE_SELECT", "1")
     with quiet_driver():
         found = wgpu.gpu.enumerate_adapters_sync()
     keys = ("device", "backend_type", "adapter_type", "description")
     return tuple(sorted((Adapter(*(raw.info[key] for key in keys), raw) for raw in found), key=_preference))  # type: ignore[call-arg, arg-type]
 
 
+def _allowed() -> list[Adapter]:
+    """`adapters()`, with only the NVIDIA cards that CUDA_VISIBLE_DEVICES names, in its order."""
+    listed, every = os.environ.get("CUDA_VISIBLE_DEVICES"), list(adapters())
+    others = [adapter for adapter in every if not adapter.is_nvidia]
+    if listed is None or others == every:
+        return every
+    first = listed.split(",")[0].strip().lower()
+    if first in _NO_CUDA_DEVICE:
+        return others
+    in_vulkan = [adapter for adapter in every if adapter.is_nvidia and adapter.backend == "Vulkan"]
+    if first == "0" and max(len(in_vulkan), cards.device_file_count()) <= 1:
+        return every
+    with quiet_driver():
+        visible, uuids = cards.cuda_uuids(), cards.vulkan_uuids()
+    if not visible or len(uuids) != len(in_vulkan) or not set(visible) <= set(uuids):
+        raise DeviceError(
+            f"cannot tell which card CUDA_VISIBLE_DEVICES={listed} means: CUDA finds {len(visible)} and Vulkan "
+            f"{len(in_vulkan)}, and their UUIDs do not match. Correct it, or unset it and choose a device "
+            "from `burnish doctor`."
+        )
+    return [in_vulkan[uuids.index(uuid)] for uuid in visible] + others
+
+
+def gpus() -> list[Adapter]:
+    """Each GPU that may be used, once: `gpu:0`, `gpu:1` and on."""
+    found = [adapter for adapter in _allowed() if not adapter.is_cpu]
+    return [gpu for gpu in found if gpu.backend == found[0].backend]
+
+
 def choose(request: str | int | None) -> Adapter:
     """The adapter for `auto`, `cpu`, `gpu`, `gpu:N`, a back end, a part of a name, or an index of `adapters()`."""
-    available = adapters()
-    if not available:
+    every = adapters()
+    if not every:
         raise DeviceError(f"no graphics driver was found. {CURE}")
     wanted = str(os.environ.get("BURNISH_DEVICE", "") if request is None else request).strip().lower()
     if wanted in ("", "auto"):
-        return available[0]
-    if wanted.isdecimal():
-        matches = list(available[int(wanted) :])
+        matches = _allowed()
+    elif wanted.isdecimal():
+        matches = [each for each in every[int(wanted) :][:1] if not each.is_nvidia or each in _allowed()]
     elif numbered := re.fullmatch(r"gpu(?::(\d+))?", wanted):
-        gpus = [adapter for adapter in available if not adapter.is_cpu]
-        matches = [gpu for gpu in gpus if gpu.backend == gpus[0].backend][int(numbered[1] or 0) :]
+        matches = gpus()[int(numbered[1] or 0) :]
     elif wanted == "cpu":
-        matches = [adapter for adapter in available if adapter.is_cpu]
+        matches = [adapter for adapter in every if adapter.is_cpu]
     else:
-        matches = [adapter for adapter in available if wanted in f"{adapter.name} {adapter.backend}".lower()]
+        matches = [adapter for adapter in _allowed() if wanted in f"{adapter.name} {adapter.backend}".lower()]
     if not matches:
-        listing = "; ".join(f"{index}: {adapter}" for index, adapter in enumerate(available))
-        raise DeviceError(f"no adapter matches device {wanted!r}. This machine has {listing}.")
+        listing = "; ".join(f"{index}: {adapter}" for index, adapter in enumerate(every))
+        listed = os.environ.get("CUDA_VISIBLE_DEVICES")
+        limit = "" if listed is None else f" CUDA_VISIBLE_DEVICES is {listed!r}."
+        raise DeviceError(f"no adapter matches device {wanted or 'auto'!r}. This machine has {listing}.{limit}")
     return matches[0]
