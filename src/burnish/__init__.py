@@ -7,21 +7,27 @@ __version__ = "0.1.0"
 
 # Names are imported on first use, so that `import burnish` loads neither NumPy nor a driver.
 _EXPORTS = {
+    "analysis": "Brdf",
+    "dataset": "make_dataset",
     "errors": "BurnishError BurnishWarning",
     "geometry": "transform",
     "loading": "load",
+    "patch": "Patch node",
     "rendering": "Frame Renderer render",
     "scene": "Camera DirectionalLight Environment HemisphereLight Material Mesh PointLight Scene SceneObject "
     "SpotLight Texture orbit BlinnPhongMaterial CookTorranceMaterial KurtMaterial LambertMaterial PbrMaterial "
-    "PhongMaterial Box Cone Cylinder Grid Plane Sphere Torus",
+    "PhongMaterial Box Cone Cylinder Grid Plane Sphere Torus preset",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 __all__ = sorted(_MODULE_OF)
 
 if TYPE_CHECKING:
+    from burnish.analysis import *  # noqa: F403
+    from burnish.dataset import *  # noqa: F403
     from burnish.errors import *  # noqa: F403
     from burnish.geometry import transform  # noqa: F401
     from burnish.loading import *  # noqa: F403
+    from burnish.patch import Patch, node  # noqa: F401
     from burnish.rendering import *  # noqa: F403
     from burnish.scene import *  # noqa: F403
 

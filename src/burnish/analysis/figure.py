@@ -1,0 +1,160 @@
+"""Lay plots of one or more models out as a figure, and save it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from burnish.analysis import panels
+from burnish.analysis.brdf import Brdf
+from burnish.analysis.panels import Series, Setup
+from burnish.errors import BurnishError, unknown
+from burnish.files import PathLike, replacing
+from burnish.parameters import Parameter
+
+
+@dataclass(frozen=True)
+class _Kind:
+    draw: Callable[[Any, Sequence[Series], Setup], None]
+    overlays: bool = True
+    projection: str | None = None
+    needs: str = "brdf"
+
+
+KINDS = {
+    "polar": _Kind(panels.polar, projection="polar"),
+    "cartesian": _Kind(panels.cartesian),
+    "albedo": _Kind(panels.albedo),
+    **{name: _Kind(partial(panels.term, name.upper()), needs=f"term_{name}") for name in "dgf"},
+    "lobe": _Kind(panels.lobe, overlays=False, projection="3d"),
+    "slice": _Kind(panels.half_difference, overlays=False),
+    "sphere": _Kind(panels.sphere, overlays=False),
+}
+
+_INCIDENCE = Parameter("incidence", "number", 45.0, low=0, high=89)
+_AZIMUTH = Parameter("azimuth", "number", 0.0, low=-360, high=360)
+_FORMATS = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}  # no dates, so that files repeat
+_MOST_MODELS = 16
+_PANEL_INCHES = (3.4, 2.7)
+# Okabe and Ito's colours, with dashes, stay apart for colour-blind readers and in grey print.
+_COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00", "#000000")
+_DASHES = ("-", "--", "-.", ":")
+_STYLE = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "lines.linewidth": 1.4,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "burnish",
+}
+
+_Panel = tuple[_Kind, list[Series]]
+
+
+def save_plot(
+    path: PathLike,
+    brdfs: Sequence[Brdf],
+    kinds: Sequence[str] | None = None,
+    *,
+    side_by_side: bool = False,
+    incidence: float = _INCIDENCE.default,
+    azimuth: float = _AZIMUTH.default,
+    log: bool = False,
+) -> None:
+    """Draw the given kinds of plot, or all that apply, into a .png, .svg or .pdf file."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in _FORMATS:
+        raise unknown("plot format", suffix, _FORMATS)
+    if not 0 < len(brdfs) <= _MOST_MODELS:
+        raise BurnishError(f"a plot holds from 1 to {_MOST_MODELS} models, not {len(brdfs)}")
+    setup = Setup(_INCIDENCE.check(incidence), _AZIMUTH.check(azimuth), log)
+    series = _series(brdfs, in_color=side_by_side or len(brdfs) == 1)
+    rows = _rows(_chosen(kinds, brdfs), series, side_by_side)
+    if find_spec("matplotlib") is None:
+        raise BurnishError('plots need matplotlib: pip install "burnish[plot]"')
+    import matplotlib
+
+    with matplotlib.rc_context(_STYLE), replacing(path) as scratch:  # type: ignore[arg-type]
+        _figure(rows, series, setup, side_by_side).savefig(scratch, dpi=200, metadata=_FORMATS[suffix])
+
+
+def _chosen(names: Sequence[str] | None, brdfs: Sequence[Brdf]) -> list[_Kind]:
+    apply = [name for name, kind in KINDS.items() if any(brdf.model.defines(kind.needs) for brdf in brdfs)]
+    chosen = list(dict.fromkeys(name.strip().lower() for name in names or apply))
+    for name in chosen:
+        if name not in KINDS:
+            raise unknown("kind of plot", name, KINDS)
+        if name not in apply:
+            raise BurnishError(f"none of these models defines `{KINDS[name].needs}`. Their plots: {', '.join(apply)}.")
+    return [KINDS[name] for name in chosen]
+
+
+def _series(brdfs: Sequence[Brdf], in_color: bool) -> list[Series]:
+    """Labels name only what tells models of one name apart, or for a lone model all that was set."""
+    series = []
+    for index, brdf in enumerate(brdfs):
+        twins = [other.parameters for other in brdfs if other.model == brdf.model]
+        differing = {name: value for name, value in brdf.parameters.items() if any(t[name] != value for t in twins)}
+        shown = brdf.values if len(brdfs) == 1 else differing
+        settings = ", ".join(f"{name}={spelled(value)}" for name, value in shown.items())
+        label = f"{brdf.model.name} ({settings})" if settings else brdf.model.name
+        style = {"color": _COLORS[index % len(_COLORS)], "linestyle": _DASHES[index % len(_DASHES)]}
+        series.append(Series(brdf, label.replace("$", r"\$"), style, in_color))
+    return series
+
+
+def spelled(value: Any) -> str:
+    """A parameter's value as `--set` takes it."""
+    if isinstance(value, tuple):
+        channels = [spelled(channel) for channel in value]
+        return channels[0] if len(set(channels)) == 1 else ",".join(channels)
+    return f"{value:.6g}" if isinstance(value, float) else str(value).lower()
+
+
+def _rows(kinds: list[_Kind], series: list[Series], side_by_side: bool) -> list[list[_Panel]]:
+    def having(kind: _Kind, candidates: list[Series]) -> _Panel:
+        return kind, [one for one in candidates if one.brdf.model.defines(kind.needs)]
+
+    def wrapped(row: list[_Panel], most: int) -> list[list[_Panel]]:
+        width = -(-len(row) // -(-len(row) // most)) if row else 1
+        return [row[start : start + width] for start in range(0, len(row), width)]
+
+    shared = [kind for kind in kinds if len(series) == 1 or (kind.overlays and not side_by_side)]
+    rows = wrapped([having(kind, series) for kind in shared], 3)
+    for kind in kinds:
+        if kind not in shared:
+            rows += wrapped([having(kind, [one]) for one in series], len(series) if side_by_side else 4)
+    return rows
+
+
+def _figure(rows: list[list[_Panel]], series: list[Series], setup: Setup, side_by_side: bool) -> Any:
+    from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
+
+    width = _PANEL_INCHES[0] * max(map(len, rows))
+    has_legend = len(series) > 1 and not side_by_side and any(kind.overlays for row in rows for kind, _ in row)
+    legend_columns = max(1, min(len(series), int(width / (0.7 + 0.07 * max(len(one.label) for one in series)))))
+    heading = 0.2 * (-(-len(series) // legend_columns) if has_legend else 1)
+    figure = Figure((width, _PANEL_INCHES[1] * len(rows) + heading), layout="constrained")
+    for strip, row in zip(figure.subfigures(len(rows), squeeze=False)[:, 0], rows, strict=True):
+        row_axes = []
+        for column, (kind, drawn) in enumerate(row, 1):
+            if drawn:
+                row_axes.append(axes := strip.add_subplot(1, len(row), column, projection=kind.projection))
+                kind.draw(axes, drawn, setup)
+                if len(series) > 1 and (side_by_side or not kind.overlays):
+                    axes.set_title(f"{drawn[0].label}\n{axes.get_title()}", wrap=True)
+        if side_by_side and len(series) > 1 and row[0][0].overlays and row[0][0].projection is None:
+            lows, highs = zip(*(axes.get_ylim() for axes in row_axes), strict=True)
+            for axes in row_axes:
+                axes.set_ylim(min(lows), max(highs))
+    if has_legend:
+        handles = [Line2D([], [], **one.style) for one in series]
+        labels = [one.label for one in series]
+        figure.legend(handles, labels, loc="outside upper center", ncols=legend_columns, frameon=False)
+    elif len(series) == 1:
+        figure.suptitle(series[0].label, fontsize=10, wrap=True)
+    return figure
