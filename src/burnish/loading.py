@@ -37,7 +37,7 @@ def load(
     if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml":
         if given := [name for name, value in choices.items() if value is not None] + ["up"] * (up != "y"):
             raise BurnishError(f"{source}: {given[0]} is for models; in a patch, set that pin of its LoadModel node")
-        loaded = _load_patch(source, overrides or {})
+        loaded = _load_patch(source, overrides or {}, allow_outside)
         if strict and loaded.warnings:
             raise BurnishError(f"{loaded.warnings[0]} (strict reading stops here)")
     elif overrides:
@@ -51,10 +51,10 @@ def load(
     return loaded
 
 
-def _load_patch(path: Any, overrides: Mapping[str, Any]) -> Scene:
+def _load_patch(path: Any, overrides: Mapping[str, Any], allow_outside: bool) -> Scene:
     from burnish.patch import Patch
 
-    patch = Patch.load(path)
+    patch = Patch.load(path, allow_outside=allow_outside)
     for pin, value in overrides.items():
         patch.set(pin, value)
     return patch.evaluate()

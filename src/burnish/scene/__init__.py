@@ -14,6 +14,7 @@ from burnish.scene.material import (
     PhongMaterial,
 )
 from burnish.scene.mesh import Mesh
+from burnish.scene.presets import preset
 from burnish.scene.scene import Scene, SceneObject
 from burnish.scene.shapes import Box, Cone, Cylinder, Grid, Plane, Sphere, Torus
 from burnish.scene.texture import Texture
@@ -46,4 +47,5 @@ __all__ = [
     "Torus",
     "frame_scene",
     "orbit",
+    "preset",
 ]

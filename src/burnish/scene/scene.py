@@ -35,9 +35,16 @@ class SceneObject:
         self.transform = transform
         self.name = name
 
+    @classmethod
+    def unchecked(cls, mesh: Mesh, material: Material, transform: np.ndarray, name: str) -> "SceneObject":
+        """For making thousands from parts that are known to be right. `transform` must be a read-only 4×4."""
+        item = object.__new__(cls)
+        item.__dict__.update(mesh=mesh, material=material, transform=transform, name=name)
+        return item
+
     def __setattr__(self, name: str, value: Any) -> None:
         if name == "transform":
-            value = _checked_transform(value)
+            value = checked_transform(value)
         elif name in ("mesh", "material") and not isinstance(value, Mesh if name == "mesh" else Material):
             raise BurnishError(f"an object's {name} must be a {name.title()}, not {type(value).__name__}")
         self.__dict__[name] = value
@@ -46,7 +53,7 @@ class SceneObject:
         return f"SceneObject({self.name!r}, {self.mesh!r})"
 
 
-def _checked_transform(value: Any) -> np.ndarray:
+def checked_transform(value: Any) -> np.ndarray:
     if value is None:
         return _IDENTITY
     given = finite_array("transform", value, (4, 4), (3,))

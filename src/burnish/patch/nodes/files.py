@@ -1,0 +1,76 @@
+"""Nodes that read files."""
+
+import dataclasses
+
+from burnish.formats import load_model
+from burnish.parameters import parameters_of
+from burnish.patch.context import Context
+from burnish.patch.errors import at
+from burnish.patch.pins import Pin
+from burnish.patch.registry import register
+from burnish.patch.spreads import Inputs, Spread, rows
+from burnish.scene import Environment, Texture
+from burnish.scene.skies import SKIES
+from burnish.scene.texture import FILTERS, WRAPS
+
+_MODEL_PINS = (
+    Pin("path", "path", help="A glTF, OBJ, PLY or STL file.", required=True),
+    Pin("scene", "text", help="Which of the file's scenes, by name or number.", takes_index=True),
+    Pin("animation", "text", help="The animation to pose it by, by name or number.", takes_index=True),
+    Pin("time", "number", None, "Seconds into that animation."),
+    Pin("variant", "text", help="The material variant, by name or number.", takes_index=True),
+    Pin("up", "choice", "y", "The axis that is up in the file.", choices=("y", "z")),
+)
+_IMAGE_PINS = (
+    Pin("path", "path", help="A PNG, JPEG, WebP, EXR or HDR file.", required=True),
+    Pin("repeat", "number", 1.0, "How many times the image fits across the UV square."),
+    Pin("wrap", "choice", WRAPS[0], "What lies beyond the image's edges.", choices=WRAPS),
+    Pin("filter", "choice", FILTERS[0], "How texels are blended.", choices=FILTERS),
+    Pin("uv_set", "integer", 0, "Which of the mesh's UV sets lays it on.", 0, 1),
+)
+_SOURCE = Pin("path", "path", "studio", "A panorama, a bake's folder, or a built-in name.", choices=(*SKIES, "none"))
+
+
+def _models(inputs: Inputs, context: Context) -> Spread:
+    rules = {"allow_outside": context.folder.allow_outside, "strict": context.folder.strict}
+    with at(pin="path"):
+        models = [context.read(load_model, **row, **rules) for row in rows(inputs)]
+    context.warnings += [warning for model in dict.fromkeys(models) for warning in model.warnings]
+    return models
+
+
+def _images(inputs: Inputs, context: Context) -> Spread:
+    textures = []
+    for row in rows({pin.name: [pin.default] for pin in _IMAGE_PINS} | inputs):
+        with at(pin="path"):
+            image = context.read(Texture.load, row["path"])
+        times, wrap, blend = row["repeat"], row["wrap"], row["filter"]
+        tiling = None if times == 1 else [[times, 0, 0], [0, times, 0]]
+        sampling = {"wrap_u": wrap, "wrap_v": wrap, "mag_filter": blend, "min_filter": blend}
+        textures.append(dataclasses.replace(image, uv_set=row["uv_set"], transform=tiling, **sampling))
+    return textures
+
+
+def _environments(inputs: Inputs, context: Context) -> Spread:
+    with at(pin="path"):
+        lit = (row for row in rows({"path": [_SOURCE.default]} | inputs) if row["path"] != "none")
+        return [dataclasses.replace(context.read(Environment.load, row.pop("path")), **row) for row in lit]
+
+
+register(
+    "LoadModel",
+    "Files",
+    "A model. Wire it to `objects` as it is, or to `mesh` to place or dress all of its parts.",
+    _MODEL_PINS,
+    "model",
+    _models,
+)
+register("LoadImage", "Files", "An image, for a material's map.", _IMAGE_PINS, "texture", _images)
+register(
+    "Environment",
+    "Lights",
+    "Light from all round the scene.",
+    [_SOURCE, *map(Pin.of, parameters_of(Environment).values())],
+    "environment",
+    _environments,
+)

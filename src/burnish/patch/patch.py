@@ -1,0 +1,229 @@
+"""A patch that can be read, changed, evaluated and saved."""
+
+import copy
+import dataclasses
+import itertools
+import os
+from pathlib import Path
+from typing import Any
+
+from burnish.errors import unknown
+from burnish.files import PathLike, read_text, write_bytes
+from burnish.patch.context import Context, Folder
+from burnish.patch.document import VERSION, Document, NodeName, check_place, parse, plain
+from burnish.patch.errors import PatchError, at
+from burnish.patch.evaluation import Evaluator, Table, checked_items, settings, wiring
+from burnish.patch.pins import Pin, sources
+from burnish.patch.registry import NODE_TYPES, pin_named, type_named
+from burnish.scene import Scene
+
+
+class Patch:
+    """A graph of nodes that evaluates to a Scene. A pin's address is `node.pin`.
+
+    An edit that is refused leaves the patch as it was. Paths are relative to `folder`, and stay inside it unless
+    `allow_outside` is set. `strict` makes errors of a loaded model's warnings.
+    """
+
+    def __init__(
+        self, text: str = "", *, folder: PathLike = ".", allow_outside: bool = False, strict: bool = False
+    ) -> None:
+        self._folder = Folder(Path(folder).resolve(), allow_outside, strict)
+        self._evaluator = Evaluator(self._folder)
+        self._file: str | None = None
+        self.text = text
+
+    @classmethod
+    def load(cls, path: PathLike, *, allow_outside: bool = False, strict: bool = False) -> "Patch":
+        patch = cls(folder=Path(path).parent, allow_outside=allow_outside, strict=strict)
+        patch._file = str(path)
+        patch.text = read_text(path)
+        return patch
+
+    def save(self, path: PathLike) -> None:
+        """Write the text, atomically. In another folder, paths are rewritten so that they name the same files."""
+        write_bytes(path, self._written(self._moved_to(Path(path).parent.resolve())).encode())
+
+    @property
+    def text(self) -> str:
+        """The TOML, with its comments and order. Setting it keeps the results of the nodes that it leaves alone."""
+        return self._written(self._document)
+
+    @text.setter
+    def text(self, text: str) -> None:
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n") or f"version = {VERSION}\n"
+        with at(file=self._file):
+            self._original = parse(text)
+        self._text, self._document = text, Document(dict(self._original.nodes), dict(self._original.layout))
+
+    def evaluate(self) -> Scene:
+        """The scene of the RenderScene node. What an edit did not touch is shared with the scene before."""
+        with at(file=self._file):
+            outputs = [name for name, table in self._tables.items() if table["type"] == "RenderScene"]
+            self._evaluator.run(self._tables, outputs)
+            if len(outputs) != 1:
+                found = f"has {len(outputs)}: {', '.join(outputs)}" if outputs else "has none"
+                raise PatchError(f"a patch needs one RenderScene node, but this {found}", (outputs or [None])[-1])
+        results = self._evaluator.results
+        warnings = list(dict.fromkeys(warning for result in results.values() for warning in result.context.warnings))
+        (scene,) = results[outputs[0]].spread
+        return dataclasses.replace(scene, cameras=list(scene.cameras), warnings=warnings)
+
+    def spread(self, node: str) -> list[Any]:
+        """The values that a node gives."""
+        with at(file=self._file):
+            self._table(node)
+            self._evaluator.run(self._tables, [node])
+        return list(self._evaluator.results[node].spread)
+
+    @property
+    def lengths(self) -> dict[str, int]:
+        """The length of each node's spread, for the nodes that the latest evaluation reached."""
+        return {name: len(result.spread) for name, result in self._evaluator.results.items()}
+
+    def material_source(self, material: Any) -> tuple[str, int] | None:
+        """The node that made an object's material, and the index in its spread. None if no material node did."""
+        for name, result in self._evaluator.results.items():
+            if result.node_type.output == "material":
+                for index, made in enumerate(result.spread):
+                    if made.values is material.values:  # an object's own copy shares these
+                        return name, index
+        return None
+
+    @property
+    def nodes(self) -> dict[str, Table]:
+        """A copy of each node's table, as the file would have it."""
+        return copy.deepcopy(self._tables)
+
+    @property
+    def layout(self) -> dict[str, list[float]]:
+        """Where an editor shows the nodes that have been given a place."""
+        return {name: list(place) for name, place in self._document.layout.items() if name in self._tables}
+
+    def pins(self, node: str) -> dict[str, Pin]:
+        """The pins of one node: its type's, and those of the model file that it names."""
+        return self._pins(node, self._table(node))
+
+    def add(self, node_type: str, name: str | None = None, /, **pins: Any) -> NodeName:
+        """Add a node and return its name, which is a wire when given as the value of a pin."""
+        if name is None:
+            numbered = (f"{node_type.lower()}{number if number > 1 else ''}" for number in itertools.count(1))
+            name = next(free for free in numbered if free not in self._tables)
+        if not isinstance(name, str) or not name or name in self._tables:
+            raise PatchError(f"a new node needs a name that no other has, not {name!r}")
+        self._put(str(name), {"type": node_type}, pins)
+        return NodeName(name)
+
+    def remove(self, node: str) -> None:
+        """Remove a node, and the wires from it."""
+        self._table(node)
+        for name, table in list(self._tables.items()):
+            for pin, written in settings(table):
+                if node in sources(written):
+                    self.disconnect(f"{name}.{pin}", node)
+        del self._tables[node]
+        self._document.layout.pop(node, None)
+
+    def get(self, address: str) -> Any:
+        """What is written on a pin, or else its default."""
+        node, pin = self._address(address)
+        with at(node, pin):
+            table = self._tables[node]
+            return copy.deepcopy(table[pin]) if pin in table else pin_named(pin, self.pins(node)).default
+
+    def set(self, address: str, value: Any) -> None:
+        """Write a value, a wire or a list of them on a pin. Text is read as `--set` reads it; None is the default."""
+        node, pin = self._address(address)
+        self._put(node, self._tables[node], {pin: value})
+
+    def connect(self, source: str, address: str, *, join: bool = False) -> None:
+        """Wire a node to a pin, in the place of what is there or, with `join`, after the wires that are."""
+        node, pin = self._address(address)
+        names = [*(sources(self._tables[node].get(pin)) if join else ()), source]
+        self.set(address, [NodeName(name) for name in names] if names[1:] else NodeName(source))
+
+    def disconnect(self, address: str, source: str | None = None) -> None:
+        """Take the wires from `source`, or all wires, off a pin. With nothing left on it, it has its default."""
+        node, pin = self._address(address)
+        written = self.get(address)
+        if cut := [{"from": name} for name in sources(written) if source in (None, name)]:
+            left = [item for item in (written if isinstance(written, list) else [written]) if item not in cut]
+            self._tables[node] = _changed(self._tables[node], {pin: left or None})
+
+    def move(self, node: str, x: float, y: float) -> None:
+        """Give a node its place in an editor. Evaluation ignores it."""
+        self._table(node)
+        with at(node):
+            check_place(place := plain([x, y]))
+        self._document.layout[str(node)] = place
+
+    @property
+    def _tables(self) -> dict[str, Table]:
+        return self._document.nodes
+
+    def _table(self, node: str) -> Table:
+        if node not in self._tables:
+            raise PatchError(str(unknown("node", node, self._tables)))
+        return self._tables[node]
+
+    def _address(self, address: str) -> tuple[str, str]:
+        node, dot, pin = address.strip().rpartition(".")
+        if not dot:
+            raise PatchError(f"name a pin as NODE.PIN, such as looks.roughness, not {address!r}")
+        self._table(node)
+        return node, pin
+
+    def _pins(self, node: str, table: Table) -> dict[str, Pin]:
+        with at(node):
+            return type_named(table["type"]).pins_of(table, Context(node, self._folder))
+
+    def _put(self, node: str, table: Table, values: dict[str, Any]) -> None:
+        """Store `table` with `values` written on it, if they are right."""
+        changes = {pin: plain(value) for pin, value in values.items()}
+        if "type" in changes:
+            raise PatchError("a node keeps its type; add another node", node, "type")
+        pins = self._pins(node, _changed(table, changes))
+        for name, value in changes.items():
+            with at(node, name):
+                if value is not None or name not in table:  # a misspelt pin may be taken off
+                    pin = pin_named(name, pins)
+                if value is not None:
+                    changes[name] = pin.typed(value) if isinstance(value, str) else value
+                    checked_items(pin, changes[name], self._tables)
+        table = _changed(table, changes)
+        if node in self._tables and any(map(sources, changes.values())):
+            wiring(self._tables | {node: table})
+        self._tables[node] = table
+
+    def _written(self, document: Document) -> str:
+        if repr(document) == repr(self._original):
+            return self._text
+        from burnish.patch.rewriting import rewritten  # tomlkit is slow to import, and loading does without it
+
+        return rewritten(self._text, self._original, document)
+
+    def _moved_to(self, folder: Path) -> Document:
+        def moved(name: Any, pin: Pin) -> Any:
+            if isinstance(name, list):
+                return [moved(item, pin) for item in name]
+            if not isinstance(name, str) or name.strip().lower() in pin.choices:
+                return name
+            file = self._folder.path / name.replace("\\", "/")
+            is_copied_along = (folder / name).exists() and not Path(name).is_absolute()
+            return name if is_copied_along else Path(os.path.relpath(file, folder)).as_posix()
+
+        if folder == self._folder.path:
+            return self._document
+        tables = dict(self._tables)
+        for name, table in tables.items():
+            pins = NODE_TYPES[table["type"]].pins.values() if table["type"] in NODE_TYPES else ()
+            paths = {pin.name: moved(table[pin.name], pin) for pin in pins if pin.kind == "path" and pin.name in table}
+            tables[name] = table | paths
+        return Document(tables, self._document.layout)
+
+    def __repr__(self) -> str:
+        return f"Patch({len(self._tables)} nodes)"
+
+
+def _changed(table: Table, changes: dict[str, Any]) -> Table:
+    return {pin: written for pin, written in (table | changes).items() if written is not None}
