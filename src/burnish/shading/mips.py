@@ -12,9 +12,12 @@ _STRIP = 1 << 16  # texels that are worked on at once, to stay in the cache
 
 
 def mip_chain(pixels: np.ndarray, is_srgb: bool) -> list[np.ndarray]:
-    """Every level down to 1×1. Bytes stay bytes, encoded as they were; the rest becomes linear half floats."""
+    """Every level down to 1×1, to be read through `widened`.
+
+    Bytes stay bytes, encoded as they were; the rest becomes linear half floats.
+    """
     if pixels.dtype == np.uint8:
-        return _chain(_rgba_bytes(pixels), is_srgb)
+        return _chain(pixels, is_srgb)
     linear = _rgba(pixels.astype(np.float32), 65535 if pixels.dtype == np.uint16 else 1)
     if pixels.dtype == np.uint16:
         linear /= 65535
@@ -24,7 +27,7 @@ def mip_chain(pixels: np.ndarray, is_srgb: bool) -> list[np.ndarray]:
 
 
 def mean_color(chain: list[np.ndarray], is_srgb: bool) -> np.ndarray:
-    texel = chain[-1][0, 0, :3]
+    texel = widened(chain[-1])[0, 0, :3]
     if texel.dtype != np.uint8:
         return texel.astype(float)
     return LINEAR_FROM_BYTE[texel] if is_srgb else texel / 255
@@ -38,7 +41,8 @@ def _rgba(pixels: np.ndarray, opaque: int) -> np.ndarray:
     return rgba
 
 
-def _rgba_bytes(pixels: np.ndarray) -> np.ndarray:
+def widened(pixels: np.ndarray) -> np.ndarray:
+    """A level with four channels."""
     if pixels.shape[2] != 3:
         return np.ascontiguousarray(pixels) if pixels.shape[2] == 4 else _rgba(pixels, 255)
     # Overlapping 4-byte reads widen RGB several times faster than copying three channels does.
@@ -56,10 +60,12 @@ def _chain(level: np.ndarray, is_srgb: bool) -> list[np.ndarray]:
         if level.dtype != np.uint8:
             level = _halved(level)
         elif level.shape[0] % 2 or level.shape[1] % 2:
-            level = _bytes_from_fine(np.rint(_halved(_fine_from_bytes(level, is_srgb))).astype(np.uint16), is_srgb)
+            fine = _halved(_fine_from_bytes(widened(level), is_srgb))
+            level = _bytes_from_fine(np.rint(fine).astype(np.uint16), is_srgb)
         else:
             rows = 2 * max(1, _STRIP // level.shape[1] // 2)
-            level = np.concatenate([_quartered(level[y : y + rows], is_srgb) for y in range(0, len(level), rows)])
+            strips = (widened(level[top : top + rows]) for top in range(0, len(level), rows))
+            level = np.concatenate([_quartered(strip, is_srgb) for strip in strips])
         chain.append(level)
     return chain
 

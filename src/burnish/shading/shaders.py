@@ -131,6 +131,7 @@ def _described(model: Model) -> Snippet:
         "fn described(inputs: Inputs) -> Shaded {\n"
         "let p = inputs.parameters; var shaded: Shaded;\n"
         "shaded.opacity = opacity_of(inputs); shaded.albedo = inputs.color;\n"
-        f"shaded.roughness = {first_of(widths, '1.0')}; shaded.metallic = {first_of({'metallic': 'p.metallic'}, '0.0')};\n"
+        f"shaded.roughness = {first_of(widths, '1.0')};\n"
+        f"shaded.metallic = {first_of({'metallic': 'p.metallic'}, '0.0')};\n"
         "return shaded;\n}"
     )

@@ -13,7 +13,7 @@ from burnish.errors import BurnishWarning
 from burnish.gpu import Device
 from burnish.scene.texture import Texture
 from burnish.shading.look import image_key
-from burnish.shading.mips import mean_color, mip_chain
+from burnish.shading.mips import mean_color, mip_chain, widened
 
 _ADDRESS_MODES = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
 _THREADS = min(8, os.cpu_count() or 1)
@@ -71,6 +71,6 @@ class Textures:
         format = "rgba16float" if chain[0].dtype == np.float16 else "rgba8unorm-srgb" if is_srgb else "rgba8unorm"
         texture = self._device.texture((width, height), format, levels=len(levels))
         for index, level in enumerate(levels):
-            self._device.write_texture(texture, level, index)
+            self._device.write_texture(texture, widened(level), index)
         self._device.queue.submit([])  # lets go of the staging copies
         return texture.create_view()

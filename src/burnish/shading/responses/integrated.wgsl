@@ -1,17 +1,94 @@
-// Any BRDF under an environment, by numerical integration.
+// Any BRDF under an environment, by numerical integration. Every pixel uses the same points, so there is no noise.
+//
+// The sources are summed over points that follow their energy. The rest is dim and smooth, and is read where the
+// BRDF is large, by filtered importance sampling (Colbert and Křivánek 2007).
+
+#include "shading/reflection.wgsl"
+
+@group(1) var<uniform> source_points: array<vec4f, ALL_SOURCE_POINTS>;
+
+const PROBES = 12u;
+const LEAST_PROBED_SLOPE = 0.001;
+const LEAST_SOURCE_POINTS = 16.0;
+
+// The GGX widths that the highlight resembles, from the slopes at which it has fallen to a quarter of its peak.
+fn probed_alpha(response: Response) -> vec2f {
+    var peak = 0.0;
+    var octaves = vec2f(0.0);
+    for (var index = 0u; index <= 2u * PROBES; index++) {
+        let axis = select(vec2f(0.0, 1.0), vec2f(1.0, 0.0), index % 2u == 1u);
+        let slope = select(LEAST_PROBED_SLOPE * exp2(f32((index - 1u) / 2u)), 0.0, index == 0u);
+        // Tilting toward the viewer keeps the reflection above the horizon.
+        let h = normalize(vec3f(axis * select(-slope, slope, dot(axis, response.v.xy) >= 0.0), 1.0));
+        let value = max3(reflected_from(response, reflect(-response.v, h)).specular);
+        peak = select(peak, value, index == 0u);
+        octaves += axis * select(1.0, smoothstep(0.0, 0.7, value / peak), peak > 0.0) * f32(index > 0u);
+    }
+    return min(0.7 * LEAST_PROBED_SLOPE * exp2(octaves), vec2f(1.0));
+}
+
+// Point `index` in the unit cube. Whatever run of the third coordinate a lobe takes, its points cover the square.
+fn draw_numbers(index: u32) -> vec3f {
+    let pair = hammersley(index, DRAWS);
+    return vec3f(pair.y + 0.5 / f32(DRAWS), fract(f32(index) * 0.618034), pair.x);
+}
+
+// Each lobe's albedo, and the light that it reflects of the environment less its sources.
+struct Integrals {
+    albedo: Lobes,
+    light: Lobes,
+}
+
+fn integrate_rest(response: Response, alpha: vec2f) -> Integrals {
+    var sums: Integrals;
+    for (var index = 0u; index < DRAWS; index++) {
+        let l = drawn_direction(response, alpha, draw_numbers(index));
+        let density = f32(DRAWS) * drawn_density(response, alpha, l);
+        let solid_angle = select(0.0, 1.0 / density, density > 1e-6);
+        let lobes = reflected_from(response, l);
+        sums.albedo = added(sums.albedo, lobes, vec3f(solid_angle));
+        sums.light = added(sums.light, lobes, environment_radiance(response.frame * l, 0.5 * solid_angle) * solid_angle);
+    }
+    return sums;
+}
+
+// The mean of the BRDF and its cosine over a source. The last point fades in, so that the count leaves no contours.
+fn integrate_source(response: Response, source: u32, alpha: vec2f) -> Lobes {
+    let lobes_across = environment_source(source).radius / (min(alpha.x, alpha.y) * sqrt(response.v.z));
+    let count = clamp(select(48.0, 192.0, HIGH_QUALITY) * lobes_across, LEAST_SOURCE_POINTS, f32(SOURCE_POINTS));
+    var sum: Lobes;
+    for (var index = 0u; f32(index) < count; index++) {
+        let l = source_points[source * SOURCE_POINTS + index].xyz * response.frame;
+        sum = added(sum, reflected_from(response, l), vec3f(min(count - f32(index), 1.0) / count));
+    }
+    return sum;
+}
+
+fn mean_radiance(light: vec3f, albedo: vec3f) -> vec3f {
+    return light / max(albedo, vec3f(1e-12));
+}
 
 fn environment_response(surface: Surface, response: Response, blocking: Blocking, occlusion: f32) -> Lobes {
     under_environment = true;
-    var sum: Lobes;
-    for (var index = 0u; index < DRAWS; index++) {
-        let l = drawn_direction(response, index);
-        let solid_angle = 1.0 / max(f32(DRAWS) * drawn_density(response, l), 1e-3);
-        let light = blocked_reflection(blocking, response.frame * l, 0.5, environment_radiance(response.frame * l, solid_angle));
-        sum = added(sum, reflected_from(response, l), light * solid_angle * occlusion);
-    }
+    let alpha = probed_alpha(response);
+    let roughness = sqrt(0.5 * (alpha.x + alpha.y));
+    // A highlight this narrow would show the points of a source. It reads the prefiltered chain, as `pbr` does.
+    let mirror_like = 1.0 - smoothstep(0.01, 0.025, max(alpha.x, alpha.y));
+    let axis = response.frame * lobe_axis(response.v, roughness * roughness);
+
+    let rest = integrate_rest(response, alpha);
+    let ambient = mean_radiance(rest.light.diffuse, rest.albedo.diffuse);
+    let gloss = mix(mean_radiance(rest.light.specular, rest.albedo.specular), environment_reflection(axis, roughness), mirror_like);
+    var sum = Lobes(
+        rest.albedo.diffuse * blocked_diffuse(blocking, response.frame[2], ambient) * occlusion,
+        rest.albedo.specular * blocked_reflection(blocking, axis, roughness, gloss) * occlusion,
+    );
     for (var index = 0u; index < SOURCE_COUNT; index++) {
         let source = environment_source(index);
-        sum = added(sum, lamp_response(surface, response, source.direction), source.irradiance * source_visibility(blocking, surface, index));
+        var lobes = integrate_source(response, index, alpha);
+        lobes.specular *= mix(1.0, source_weight(index, roughness), mirror_like);
+        let visible = source_visibility(blocking, surface, index) * in_front(surface, source.direction);
+        sum = added(sum, lobes, source.irradiance * visible);
     }
     under_environment = false;
     return sum;

@@ -1,7 +1,11 @@
-const DRAWS = 64u;
-fn drawn_direction(response: Response, index: u32) -> vec3f {
-    return sample(response.parameters, response.v, vec3f(hammersley(index, DRAWS), fract(f32(index) * 0.618034)));
+// Where integrated.wgsl looks, for a model that has `sample` and `pdf`.
+
+const DRAWS = select(128u, 512u, HIGH_QUALITY);
+
+fn drawn_direction(response: Response, alpha: vec2f, u: vec3f) -> vec3f {
+    return sample(response.parameters, response.v, u);
 }
-fn drawn_density(response: Response, l: vec3f) -> f32 {
+
+fn drawn_density(response: Response, alpha: vec2f, l: vec3f) -> f32 {
     return pdf(response.parameters, l, response.v);
 }
