@@ -13,7 +13,7 @@ from burnish.errors import BurnishError
 from burnish.files import read_bytes
 from burnish.formats.codecs import codec
 from burnish.formats.limits import check_limit
-from burnish.formats.source import Source
+from burnish.formats.source import MissingFileError, Source
 from burnish.images import MAX_PIXELS, MAX_SIDE, decode_image
 from burnish.scene.arrays import frozen
 
@@ -45,8 +45,18 @@ class ImagePool:
             self._keys[image] = self._start(read_bytes(image), image.name)
         return self._keys[image]
 
-    def pixels(self, key: int) -> np.ndarray | None:
+    def start_named(self, *spellings: str, beside: Path | None = None) -> int | None:
+        """As `start`, for a file that the model names. None, with a warning, if it is missing."""
+        try:
+            return self.start(self._source.find(*spellings, beside=beside))
+        except MissingFileError as error:
+            self._source.warn(str(error), "its maps are left out")
+            return None
+
+    def pixels(self, key: int | None) -> np.ndarray | None:
         """Read-only pixels, or None (with one warning) if they cannot be decoded."""
+        if key is None:
+            return None
         job = self._jobs[key]
         try:
             return None if job is None else job.result()

@@ -9,6 +9,7 @@ LIMITS = {
     "triangles over all instances": 4_000_000_000,
     "objects": 2_000_000,
     "levels of nodes": 10_000,
+    "corners in a concave polygon": 5_000,
     "texels over all images": 4 << 30,
     "elements that no buffer holds": 1 << 24,
     "morphed vertices over all targets": 2_000_000_000,

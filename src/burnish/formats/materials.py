@@ -3,7 +3,7 @@
 from typing import Any
 
 from burnish.formats.source import Source
-from burnish.scene import Material, PbrMaterial
+from burnish.scene import Material, Mesh, PbrMaterial
 from burnish.scene.material import settings_for
 
 _ROUNDING = 1e-4  # exporters write 1.0000001 for 1, which is not worth a warning
@@ -23,3 +23,26 @@ def clamped_material(source: Source, name: str, values: dict[str, Any]) -> Mater
             parts = [min(max(low, part), high) for part in parts]
             kept[key] = parts if settings[key].kind == "color" else parts[0]
     return PbrMaterial(name=name, **kept)
+
+
+def plain_material(mesh: Mesh, **values: Any) -> Material:
+    """For a mesh that came without a material. Such formats promise no winding, so both sides are drawn."""
+    if mesh.colors is not None or values.get("base_color_map"):
+        values["base_color"] = 1.0
+    if mesh.colors is not None and mesh.colors.shape[1] == 4:
+        values["alpha_mode"] = "blend"
+    return material_for(mesh, PbrMaterial(double_sided=True, **values), {})
+
+
+def roughness_from_shininess(shininess: float) -> float:
+    """Walter et al. 2007: α² = 2 / (shininess + 2)."""
+    return (2 / (max(shininess, 0) + 2)) ** 0.25
+
+
+def material_for(mesh: Mesh, material: Material, unlit_twins: dict[Material, Material]) -> Material:
+    """Points and lines without normals cannot be lit, so they take an unlit copy of their material."""
+    if mesh.mode == "triangles" or mesh.given_normals is not None:
+        return material
+    if material not in unlit_twins:
+        unlit_twins[material] = material.replace(unlit=True)
+    return unlit_twins[material]

@@ -6,7 +6,7 @@ import numpy as np
 
 from burnish.errors import BurnishError
 from burnish.formats.source import Source
-from burnish.scene import Material, Mesh
+from burnish.scene import Mesh
 
 _SHORTEST_DIRECTION = 1e-6
 
@@ -30,20 +30,17 @@ def used_vertices(indices: np.ndarray, vertex_count: int) -> tuple[Any, np.ndarr
     return np.flatnonzero(is_used) + low, (np.cumsum(is_used, dtype=np.uint32) - 1)[indices]
 
 
-def fan_triangles(corners: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Triangles that fan out from each polygon's first corner. `corners` holds the polygons end to end."""
-    counts = np.maximum(sizes - 2, 0)
-    first = np.repeat(np.cumsum(sizes) - sizes, counts)
-    second = first + np.arange(len(first)) - np.repeat(np.cumsum(counts) - counts, counts) + 1
-    return np.stack([corners[first], corners[second], corners[second + 1]], axis=1)
-
-
-def repaired_mesh(source: Source, arrays: dict[str, np.ndarray], indices: np.ndarray, mode: str, flat: bool) -> Mesh:
-    """`arrays` are Mesh's arguments by name. `flat` says how to shade triangles that have no normals."""
-    arrays = dict(arrays)
-    positions = arrays.pop("positions")
+def checked_positions(positions: np.ndarray) -> np.ndarray:
+    positions = positions.astype(np.float32, copy=False)
     if not np.isfinite(positions).all():
         raise BurnishError(f"the position of vertex {np.argwhere(~np.isfinite(positions))[0, 0]} is NaN or infinite")
+    return positions
+
+
+def repaired_mesh(source: Source, arrays: dict[str, np.ndarray], indices: np.ndarray, mode: str) -> Mesh:
+    """`arrays` are Mesh's arguments by name. Triangles without normals are shaded flat."""
+    arrays = dict(arrays)
+    positions = checked_positions(arrays.pop("positions"))
     for name in ("uvs", "uvs1", "colors"):
         if name in arrays and not np.isfinite(arrays[name]).all():
             source.warn(f"some {name} are NaN or infinite", "they are taken as 0")
@@ -51,34 +48,17 @@ def repaired_mesh(source: Source, arrays: dict[str, np.ndarray], indices: np.nda
     if "colors" in arrays and arrays["colors"].min() < 0:
         source.warn("some vertex colours are negative", "they are taken as 0")
         arrays["colors"] = np.maximum(arrays["colors"], 0)
-    if "normals" in arrays:
-        normals, is_bad = _unit(arrays.pop("normals"))
-        if is_bad.any():
-            source.warn("some normals are zero or NaN", "they are computed from the faces")
-        if not is_bad.all():
-            if is_bad.any():
-                normals[is_bad] = Mesh(positions, indices, mode=mode).normals[is_bad]
-            arrays["normals"] = normals
-    if (tangents := arrays.pop("tangents", None)) is not None and "normals" in arrays:
-        directions, is_bad = _unit(tangents[:, :3])
-        if is_bad.any():
-            source.warn("some tangents are zero or NaN", "all are computed from the UVs")
-        else:
-            arrays["tangents"] = np.column_stack([directions, np.where(tangents[:, 3] < 0, np.float32(-1), 1)])
-    return Mesh(positions, indices, mode=mode, flat=flat and mode == "triangles" and "normals" not in arrays, **arrays)
+    for name in ("normals", "tangents"):
+        if name in arrays and (is_bad := _lack_direction(arrays[name])).any():
+            source.warn(f"some {name} are zero or NaN", "they are computed from the faces")
+            arrays[name] = np.where(is_bad[:, None], 0, arrays[name])  # which Mesh takes as missing
+            if is_bad.all():
+                del arrays[name]
+    if "normals" not in arrays:
+        arrays.pop("tangents", None)
+    return Mesh(positions, indices, mode=mode, flat=mode == "triangles" and "normals" not in arrays, **arrays)
 
 
-def material_for(mesh: Mesh, material: Material, unlit_twins: dict[Material, Material]) -> Material:
-    """Points and lines without normals cannot be lit, so they take an unlit copy of their material."""
-    if mesh.mode == "triangles" or mesh.given_normals is not None:
-        return material
-    if material not in unlit_twins:
-        unlit_twins[material] = material.replace(unlit=True)
-    return unlit_twins[material]
-
-
-def _unit(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The vectors at length 1, and which of them have no direction."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    is_bad = ~(np.isfinite(lengths) & (lengths > _SHORTEST_DIRECTION))
-    return vectors / np.where(is_bad, 1, lengths)[:, None], is_bad
+def _lack_direction(vectors: np.ndarray) -> np.ndarray:
+    squares = np.einsum("ij,ij->i", vectors[:, :3], vectors[:, :3])
+    return ~(np.isfinite(squares + vectors[:, -1]) & (squares > _SHORTEST_DIRECTION**2))

@@ -42,18 +42,6 @@ class Document:
                     self._views[index] = self._slice(view.buffer, view.byte_offset, view.byte_length)
         return self._views[index]
 
-    def resolve(self, uri: str) -> bytes | Path:
-        """The bytes of a data URI, or the file that any other stands for."""
-        if uri[:5].lower() != "data:":
-            return self.source.find(unquote(uri), uri)
-        header, _, payload = uri.partition(",")
-        if not header.lower().endswith(";base64"):
-            return unquote_to_bytes(payload)
-        try:
-            return binascii.a2b_base64(unquote(payload) + "==")  # padding is often left off; too much does no harm
-        except ValueError as error:
-            raise BurnishError(f"its data URI is not valid base64: {error}") from None
-
     def _slice(self, buffer: int, start: int, length: int) -> memoryview:
         if buffer not in self._buffers:
             self._buffers[buffer] = self._read_buffer(buffer)
@@ -65,16 +53,33 @@ class Document:
     def _read_buffer(self, index: int) -> memoryview:
         buffer = item(self.gltf.buffers, index, "buffers")
         with self.source.at(f"buffers[{index}]"):
-            found = self.resolve(buffer.uri) if buffer.uri else self._binary if index == 0 else None
-            if found is None:
+            name, data = "its data", data_of(buffer.uri) if buffer.uri else self._binary if index == 0 else None
+            if data is None and not buffer.uri:
                 raise BurnishError("it has no uri, and there is no binary chunk for it")
-            name = "its data"
-            if isinstance(found, Path):
-                name = found.name
-                if found not in self._files:
-                    with self.source.at(name):
-                        self._files[found] = read_file(found)
-                found = self._files[found]
-            if len(found) + 3 < buffer.byte_length:  # some exporters count padding that they do not write
-                raise BurnishError(f"{name} is cut short: it has {len(found):,} bytes of {buffer.byte_length:,}")
-            return memoryview(found)
+            if data is None:
+                path = self.source.find(*spellings(buffer.uri))
+                if path not in self._files:
+                    with self.source.at(path.name):
+                        self._files[path] = read_file(path)
+                name, data = path.name, self._files[path]
+            if len(data) + 3 < buffer.byte_length:  # some exporters count padding that they do not write
+                raise BurnishError(f"{name} is cut short: it has {len(data):,} bytes of {buffer.byte_length:,}")
+            return memoryview(data)
+
+
+def spellings(uri: str) -> tuple[str, str]:
+    """Names should be percent-encoded, but a % may also stand for itself."""
+    return unquote(uri), uri
+
+
+def data_of(uri: str) -> bytes | None:
+    """The bytes of a data URI, and None for any other."""
+    if uri[:5].lower() != "data:":
+        return None
+    header, _, payload = uri.partition(",")
+    if not header.lower().endswith(";base64"):
+        return unquote_to_bytes(payload)
+    try:
+        return binascii.a2b_base64(unquote(payload) + "==")  # padding is often left off; too much does no harm
+    except ValueError as error:
+        raise BurnishError(f"its data URI is not valid base64: {error}") from None

@@ -69,7 +69,7 @@ class PrimitiveReader:
             arrays, is_mirrored = skinned(self._source, arrays, *self._influences(count, rows), joints)
             indices = indices[:, ::-1] if is_mirrored else indices
         mode = "triangles" if self._faces is not None else _MESH_MODES[self._primitive.mode]
-        return repaired_mesh(self._source, arrays, indices, mode, flat=True)
+        return repaired_mesh(self._source, arrays, indices, mode)
 
     def _wanted(self, needs: Needs) -> dict[str, str]:
         """The attribute that fills each of Mesh's arrays."""

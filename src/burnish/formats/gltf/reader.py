@@ -20,7 +20,7 @@ from burnish.formats.gltf.skinning import joint_matrices
 from burnish.formats.gltf.textures import Textures
 from burnish.formats.image_pool import ImagePool
 from burnish.formats.limits import check_limit
-from burnish.formats.meshes import material_for
+from burnish.formats.materials import material_for
 from burnish.formats.source import Source
 from burnish.scene import Material, Mesh, Scene, SceneObject
 

@@ -42,7 +42,7 @@ class Named(Property, frozen=True):
 
 class Buffer(Property, frozen=True):
     byte_length: Index = 0
-    uri: str | None = None
+    uri: str = ""
 
 
 class Meshopt(Property, frozen=True):
@@ -110,7 +110,7 @@ class PrimitiveExtensions(Property, frozen=True):
 
 
 class Primitive(Property, frozen=True):
-    attributes: dict[str, Index] = {}
+    attributes: dict[str, Index] = msgspec.field(default_factory=dict)
     indices: Index | None = None
     material: Index | None = None
     mode: Literal[0, 1, 2, 3, 4, 5, 6] = 4
@@ -124,7 +124,7 @@ class Mesh(Named, frozen=True):
 
 
 class Instancing(Property, frozen=True):
-    attributes: dict[str, Index] = {}
+    attributes: dict[str, Index] = msgspec.field(default_factory=dict)
 
 
 class LightChoice(Property, frozen=True):

@@ -12,7 +12,7 @@ BLACK = (0.0, 0.0, 0.0)
 
 
 class Image(Property, frozen=True):
-    uri: str | None = None
+    uri: str = ""
     buffer_view: Index | None = None
 
 

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from burnish.formats.gltf import schema_materials as schema
-from burnish.formats.gltf.document import Document, item
+from burnish.formats.gltf.document import Document, data_of, item, spellings
 from burnish.formats.image_pool import ImagePool
-from burnish.formats.source import MissingFileError
 from burnish.scene import Texture
 
 _WRAPS = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
@@ -18,7 +17,7 @@ _WITHOUT_MIPMAPS = (9728, 9729)
 class Textures:
     def __init__(self, document: Document, pool: ImagePool) -> None:
         self._document, self._gltf, self._source, self._pool = document, document.gltf, document.source, pool
-        self._keys: dict[schema.Image, Any] = {}  # the pool's key for each image, None for a missing one
+        self._keys: dict[schema.Image, int | None] = {}  # the pool's key for each image, None for a missing one
         self._textures: dict[tuple[Any, ...], Texture] = {}
 
     def request(self, info: schema.TextureInfo) -> None:
@@ -33,8 +32,9 @@ class Textures:
     def texture(self, info: schema.TextureInfo, uv_set: int) -> Texture | None:
         """None if the image is missing or damaged, which has been warned of."""
         index = self._image_index(info)
-        if index is None or info.index is None or (image_key := self._keys[self._gltf.images[index]]) is None:
+        if index is None or info.index is None:
             return None
+        image_key = self._keys[self._gltf.images[index]]
         with self._source.at(f"images[{index}]"):
             pixels = self._pool.pixels(image_key)
         if pixels is None:
@@ -54,14 +54,11 @@ class Textures:
         choices = (texture.extensions.webp, texture, texture.extensions.basisu)
         return next((choice.source for choice in choices if choice and choice.source is not None), None)
 
-    def _start(self, image: schema.Image) -> Any:
+    def _start(self, image: schema.Image) -> int | None:
         if image.buffer_view is not None:
             return self._pool.start(self._document.view(image.buffer_view))
-        try:
-            return self._pool.start(self._document.resolve(image.uri or ""))
-        except MissingFileError as error:
-            self._source.warn(str(error), "its maps are left out")
-            return None
+        data = data_of(image.uri)
+        return self._pool.start_named(*spellings(image.uri)) if data is None else self._pool.start(data)
 
     def _sampling(self, index: int | None) -> dict[str, Any]:
         if index is None:

@@ -1,0 +1,90 @@
+"""Meshes from formats in which a corner picks its position, UV, normal and colour separately."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from burnish.color import LINEAR_FROM_BYTE, linear_from_srgb
+from burnish.formats.meshes import repaired_mesh, used_vertices
+from burnish.formats.source import Source
+from burnish.geometry import face_normals, smooth_normals
+from burnish.scene import Mesh
+
+_CREASE_COSINE = np.cos(np.radians(35))
+
+
+class Column(NamedTuple):
+    """Values, and the row that each corner of each triangle (or line, or point) takes."""
+
+    table: np.ndarray
+    rows: np.ndarray
+
+
+def corner_mesh(source: Source, columns: dict[str, Column]) -> Mesh:
+    """`columns` are Mesh's arrays by name. Corners that agree in all of them become one vertex."""
+    positions = columns["positions"]
+    mode = ("points", "lines", "triangles")[positions.rows.shape[1] - 1]
+    others = [rows for _, rows in columns.values() if not np.array_equal(rows, positions.rows)]
+    if others:
+        indices = positions.rows.ravel()
+        for rows in others:
+            keys = indices.astype(np.int64) * (int(rows.max()) + 1) + rows.ravel()
+            _, examples, indices = np.unique(keys, return_index=True, return_inverse=True)
+        arrays = {name: table[rows.ravel()[examples]] for name, (table, rows) in columns.items()}
+    else:
+        used, indices = used_vertices(positions.rows, len(positions.table))
+        arrays = {name: table[used] for name, (table, _) in columns.items()}
+    arrays = {name: array.astype(np.float32, copy=False) for name, array in arrays.items()}
+    return repaired_mesh(source, arrays, indices.reshape(positions.rows.shape), mode)
+
+
+def grouped_normals(positions: Column, groups: np.ndarray) -> Column:
+    """Normals that are shared by the corners with the same number in `groups`, which must lie on one vertex."""
+    _, examples, rows = np.unique(groups.ravel(), return_index=True, return_inverse=True)
+    rows = rows.reshape(-1, 3)
+    return Column(smooth_normals(positions.table[positions.rows.ravel()[examples]], rows), rows)
+
+
+def creased_normals(positions: Column) -> Column:
+    """For files that say nothing of smoothing: scans come out smooth, and machined parts keep their edges."""
+    here, there = _gentle_edges(positions)
+    following = lambda corners: corners - corners % 3 + (corners + 1) % 3  # noqa: E731
+    first, second = np.concatenate([here, following(here)]), np.concatenate([following(there), there])
+    groups = np.arange(positions.rows.size, dtype=np.int32)
+    while len(first):  # join the pairs' groups: hook the higher on the lower, then shorten the chains
+        groups[np.maximum(first, second)] = np.minimum(first, second)
+        while not np.array_equal(shorter := groups[groups], groups):
+            groups = shorter
+        first, second = groups[first], groups[second]
+        first, second = first[first != second], second[first != second]
+    return grouped_normals(positions, groups)
+
+
+def _gentle_edges(positions: Column) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs of corners at which one edge starts in its two triangles, where those are nearly in a plane."""
+    starts, ends = positions.rows.ravel(), np.roll(positions.rows, -1, axis=1).ravel()
+    keys = np.minimum(starts, ends).astype(np.int64) * len(positions.table) + np.maximum(starts, ends)
+    order = np.argsort(keys, kind="stable").astype(np.int32)
+    is_pair = np.diff(keys[order]) == 0
+    here, there = order[:-1][is_pair], order[1:][is_pair]
+    normals = face_normals(positions.table, positions.rows)
+    is_gentle = np.einsum("ij,ij->i", normals[here // 3], normals[there // 3]) > _CREASE_COSINE
+    is_gentle &= starts[here] == ends[there]
+    return here[is_gentle], there[is_gentle]
+
+
+def linear_colors(colors: np.ndarray) -> np.ndarray:
+    """From sRGB as bytes, 16-bit integers, or other numbers up to 1 or up to 255. Alpha is kept if it says anything."""
+    if colors.dtype == np.uint8:
+        top, linear = 255, LINEAR_FROM_BYTE.astype(np.float32)[colors[:, :3]]
+    else:
+        largest = np.nanmax(colors, initial=0)
+        top = 65535 if largest > 255 else 255 if largest > 2 or colors.dtype.kind != "f" else 1
+        linear = linear_from_srgb(colors[:, :3] / np.float32(top))
+    alpha = colors[:, 3:] / np.float32(top)
+    return np.hstack([linear, alpha]) if alpha.any() and alpha.min() < 1 else linear
+
+
+def from_bottom_left(uvs: np.ndarray) -> np.ndarray:
+    """OBJ, PLY and trimesh count V from the bottom of the image."""
+    return np.column_stack([uvs[:, 0], 1 - uvs[:, 1]])

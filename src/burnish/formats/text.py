@@ -1,0 +1,43 @@
+"""Numbers from the text formats, a whole table at a time."""
+
+import re
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from burnish.errors import BurnishError
+
+
+def plain_text(data: bytes) -> bytes:
+    """Without a BOM, and with plain newlines."""
+    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def parse_numbers(text: bytes, dtype: Any, line_of: Callable[[int], int]) -> np.ndarray:
+    """All the numbers in `text`. `line_of` turns a row of the text into a line of the file, for the error."""
+    if not text or text.isspace():
+        return np.zeros(0, dtype)
+    try:
+        with warnings.catch_warnings(action="error", category=DeprecationWarning):  # how NumPy before 2.3 fails
+            return np.fromstring(text, dtype, sep=" ")
+    except (ValueError, DeprecationWarning):
+        number = rb"\d+" if np.dtype(dtype).kind == "i" else rb"(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity"
+        bad = re.search(rb"(?i)(?<!\S)(?![-+]?(%b)(?!\S))\S+" % number, text)
+        if bad is None:
+            raise BurnishError("its numbers cannot be read") from None
+        word = bad[0][:40].decode(errors="replace")
+        hint = "; decimals need a point, not a comma" if re.fullmatch(r"-?\d+,\d+", word) else ""
+        line = line_of(text.count(b"\n", 0, bad.start()))
+        raise BurnishError(f"line {line}: {word!r} is not a number{hint}") from None
+
+
+def word_starts(text: bytes) -> tuple[np.ndarray, np.ndarray]:
+    """Where each word starts, and how many words each line has."""
+    characters = np.frombuffer(text, np.uint8)
+    is_start = characters > ord(" ")
+    is_start[1:] &= characters[:-1] <= ord(" ")
+    starts = np.flatnonzero(is_start)
+    ends = np.append(np.flatnonzero(characters == ord("\n")), len(text))
+    return starts, np.diff(np.searchsorted(starts, ends), prepend=0)
