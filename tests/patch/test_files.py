@@ -17,7 +17,7 @@ fn brdf(p: Parameters, l: vec3f, v: vec3f) -> Lobes {
 
 
 def paint(path, level):
-    write_image(path, np.full((2, 2, 3), level, np.uint8))
+    write_image(path, np.full((2, 4, 3), level, np.uint8))
 
 
 def test_paths_are_relative_to_the_patch_and_follow_it_when_saved_elsewhere(patch, tmp_path):

@@ -113,7 +113,7 @@ def _runner(function: Callable[..., Any], pins: list[Pin], output: Pin) -> Run:
         fixed = {name: value for name, value in defaults.items() if name not in inputs} | whole
         results = (function(**fixed, **row) for row in rows(paired))
         try:
-            return [output.check(value) for value in (joined(results, counter) if output.gathers else results)]
+            return output.check_all(joined(results, counter) if output.gathers else list(results))
         except BurnishError:
             raise
         except Exception as error:  # whatever a user's function raises belongs to its node

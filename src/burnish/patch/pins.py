@@ -3,8 +3,12 @@
 import re
 import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from burnish.errors import BurnishError, unknown
 from burnish.parameters import Parameter
@@ -83,6 +87,18 @@ class Pin(Parameter):
             raise self._refusal(value)
         return value
 
+    def check_all(self, values: Spread) -> Spread:
+        """`check` for a whole spread. Floats that are in range, which is the usual case, pass without a loop."""
+        numbers = values if self.kind == "number" else []
+        if self.kind in ("color", "vector") and set(map(type, values)) == {tuple} and set(map(len, values)) == {3}:
+            numbers = list(chain.from_iterable(values))
+        if set(map(type, numbers)) == {float}:
+            with suppress(BurnishError):  # the loop below finds the first culprit
+                for extreme in (np.min, np.max):
+                    self._number(extreme(numbers))
+                return values
+        return [self.check(value) for value in values]
+
     def items(self, written: Any) -> list[Any]:
         """What a patch says for this pin, as a list of checked values and wires."""
         items = written if isinstance(written, list) else [written]
@@ -109,7 +125,7 @@ class Pin(Parameter):
     def received(self, spread: Spread, kind: str) -> Spread:
         """A spread that came by wire, as this pin's kind and within its range."""
         if self.kind in WRITTEN:
-            return [self.check(value) for value in spread]
+            return self.check_all(spread)
         if kind == "model" and self.kind in _PARTS_OF_MODEL:
             return joined(getattr(model, _PARTS_OF_MODEL[self.kind]) for model in spread)
         return spread

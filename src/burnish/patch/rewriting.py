@@ -1,6 +1,6 @@
 """Write a changed patch into the text that it came from, so that comments, order and spelling stay."""
 
-from collections.abc import MutableMapping
+from itertools import pairwise
 from typing import Any
 
 import tomlkit
@@ -13,13 +13,14 @@ def rewritten(text: str, before: Document, after: Document) -> str:
     """`text`, which holds `before`, changed as little as makes it hold `after`."""
     root = tomlkit.parse(text if text.endswith("\n") else text + "\n")
     introductions = _lift_introductions(root)
-    has_headers = not any(key and key.key == "nodes" and key.is_dotted() for key, _ in root.body)
+    is_headed = not any(
+        key.key == "nodes" and (key.is_dotted() or isinstance(item, InlineTable)) for key, item in root.body if key
+    )
     for key in ("nodes", "layout"):
         old, new = getattr(before, key), getattr(after, key)
-        if key in root:
-            _update(root[key], old, new, with_headers=has_headers)
-        elif new:
-            root[key] = _section(new)
+        if new and key not in root:
+            root[key] = tomlkit.table(is_super_table=key == "nodes")
+        _update(root, key, old, new, headers=is_headed)
     for table, lines in introductions:
         table.trivia.indent = lines + table.trivia.indent
     return tomlkit.dumps(root)
@@ -40,7 +41,7 @@ def _lift_introductions(root: Any) -> list[tuple[Table, str]]:
     """
     tables = _headed_tables(root)
     introductions = []
-    for previous, table in zip(tables, tables[1:], strict=False):
+    for previous, table in pairwise(tables):
         body, lines = previous.value.body, ""
         while body and isinstance(body[-1][1], Comment | Whitespace):
             lines = body.pop()[1].as_string() + lines
@@ -48,26 +49,24 @@ def _lift_introductions(root: Any) -> list[tuple[Table, str]]:
     return introductions
 
 
-def _update(
-    target: MutableMapping[str, Any], old: dict[str, Any], new: dict[str, Any], with_headers: bool = True
-) -> None:
+def _update(parent: Any, name: str | int, old: dict[str, Any], new: dict[str, Any], headers: bool = False) -> None:
+    """Change the table `parent[name]`. One that is scattered through the text must be looked up after each change."""
     for key in old.keys() - new.keys():
-        del target[key]
+        del parent[name][key]
     for key, value in new.items():
         if key not in old:
-            is_node = isinstance(value, dict) and "type" in value and not isinstance(target, InlineTable)
-            target[key] = _section(value) if is_node and with_headers else _inline(value)
+            parent[name][key] = _section(value) if headers and isinstance(value, dict) else _inline(value)
         elif repr(value) != repr(old[key]):
-            _change(target, key, old[key], value)
+            _change(parent[name], key, old[key], value)
 
 
-def _change(target: Any, key: str | int, old: Any, new: Any) -> None:
+def _change(parent: Any, name: str | int, old: Any, new: Any) -> None:
     if isinstance(old, dict) and isinstance(new, dict):
-        _update(target[key], old, new)
-    elif isinstance(target[key], Array) and isinstance(new, list) and "\n" in target[key].as_string():
-        _update_array(target[key], old, new)  # an array of several lines may hold comments
+        _update(parent, name, old, new)
+    elif isinstance(parent[name], Array) and isinstance(new, list) and "\n" in parent[name].as_string():
+        _update_array(parent[name], old, new)  # an array of several lines may hold comments
     else:
-        target[key] = _inline(new)
+        parent[name] = _inline(new)
 
 
 def _update_array(target: Array, old: list[Any], new: list[Any]) -> None:
@@ -81,9 +80,8 @@ def _update_array(target: Array, old: list[Any], new: list[Any]) -> None:
 
 
 def _section(values: dict[str, Any]) -> Table:
-    holds_nodes = all(isinstance(value, dict) for value in values.values())
-    table = tomlkit.table(is_super_table=holds_nodes)
-    _update(table, {}, values)
+    table = tomlkit.table()
+    table.update({key: _inline(value) for key, value in values.items()})
     return table
 
 
