@@ -39,10 +39,24 @@ def phong(l, v, albedo, specular, shininess):
     return (albedo + specular * np.maximum(l @ (v * (-1, -1, 1)), 0) ** shininess / l[:, 2]) / np.pi
 
 
-def under_panorama(brdf, pixels, normals, view, **values):
-    """What a grey BRDF shows at each normal: the sum over every texel."""
+def texel_lights(pixels):
+    """The direction and the irradiance of every texel."""
     directions, solid_angles = texels(*pixels.shape[:2])
-    directions, light = directions.reshape(-1, 3), (pixels * solid_angles[..., None]).reshape(-1, 3)
+    return directions.reshape(-1, 3), (pixels * solid_angles[..., None]).reshape(-1, 3)
+
+
+def merged_lights(pixels, step):
+    """`texel_lights`, quicker to sum: bright texels stay, and the others are merged in blocks of step × step."""
+    directions, light = texel_lights(pixels)
+    is_bright = pixels.sum(-1).ravel() > 30 * pixels.sum(-1).mean()
+    dim = (light * ~is_bright[:, None]).reshape(len(pixels) // step, step, -1, step, 3)
+    centres = unit((directions.reshape(dim.shape) * (dim.sum(-1, keepdims=True) + 1e-20)).sum((1, 3)))
+    return np.r_[directions[is_bright], centres.reshape(-1, 3)], np.r_[light[is_bright], dim.sum((1, 3)).reshape(-1, 3)]
+
+
+def under_lights(brdf, lights, normals, view, **values):
+    """What a grey BRDF shows at each normal."""
+    directions, light = lights
     sums = []
     for normal, tangent in zip(normals, tangents_of(normals), strict=True):
         frame = np.stack([tangent, np.cross(normal, tangent), normal], 1)

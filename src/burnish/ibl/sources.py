@@ -26,6 +26,8 @@ class BrightSource:
     irradiance: np.ndarray  # RGB, on a surface that faces it
     radius: float  # radians, of an even disc that is as spread out
     spread: np.ndarray  # directions of equal energy, in an order of which every start is spread well
+    texel_directions: np.ndarray  # of the texels that it was lifted from
+    texel_shares: np.ndarray  # their RGB irradiance over the source's
 
     def spread_directions(self, count: int) -> np.ndarray:
         """count×3 directions, distributed as the source's energy is."""
@@ -33,7 +35,8 @@ class BrightSource:
 
     def placed(self, rotation: np.ndarray, intensity: float) -> "BrightSource":
         direction, spread = rotation @ self.direction, self.spread @ rotation.T
-        return replace(self, direction=direction, irradiance=self.irradiance * intensity, spread=spread)
+        turned = replace(self, direction=direction, spread=spread, texel_directions=self.texel_directions @ rotation.T)
+        return replace(turned, irradiance=self.irradiance * intensity)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +130,9 @@ def _describe(directions: np.ndarray, energies: np.ndarray, texel: float) -> Bri
     direction = mean / np.linalg.norm(mean)
     # The mean direction of an even disc has the length (1 + cos radius)/2.
     radius = np.hypot(np.arccos(min(2 * np.linalg.norm(mean) - 1, 1)), texel / 2)
-    return BrightSource(direction, (directions @ direction) @ energies, float(radius), _spread(directions, weights))
+    irradiance = (directions @ direction) @ energies
+    shares = energies / np.maximum(irradiance, 1e-30)
+    return BrightSource(direction, irradiance, float(radius), _spread(directions, weights), directions, shares)
 
 
 def _spread(directions: np.ndarray, weights: np.ndarray) -> np.ndarray:

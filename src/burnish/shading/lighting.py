@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from burnish.errors import BurnishError
-from burnish.gpu import Device
+from burnish.gpu import Device, Table
 from burnish.ibl import MAX_SOURCES, EnvironmentLight
 from burnish.scene import Environment, Scene
 from burnish.scene.lights import DirectionalLight, HemisphereLight, Light, PointLight, SpotLight
+from burnish.shading.cells import DEPTH, TREE_TEXELS, cell_tree
 from burnish.wgsl import Snippet, Struct, constants
 
 MAX_LAMPS = 1024
 
 _FEW_LAMPS = 3  # up to here, each count gets its own shader
-_SOURCE_POINTS = 256  # of equal energy, by which models other than `pbr` see a source's true shape
 _LAMP = Struct(
     "Lamp",
     position="vec3f",
@@ -55,8 +55,7 @@ class LightingKey:
             HAS_HEMISPHERE=self.has_hemisphere,
             HAS_ENVIRONMENT=self.has_environment,
             HIGH_QUALITY=self.high_quality,
-            SOURCE_POINTS=_SOURCE_POINTS,
-            ALL_SOURCE_POINTS=MAX_SOURCES * _SOURCE_POINTS,
+            CELL_DEPTH=DEPTH,
         )
         return numbers, _LAMP.wgsl, _LAMP_SET.wgsl, *self.environment_parts
 
@@ -73,7 +72,7 @@ class Lighting:
         self._device = device
         self._environment_light: EnvironmentLight | None = None
         self._buffer = device.uniform(_LAMP_SET.dtype.itemsize)
-        self._points = device.uniform(MAX_SOURCES * _SOURCE_POINTS * 16)
+        self._cells = Table(device, MAX_SOURCES * TREE_TEXELS)
         self._written = b""
 
     def update(self, scene: Scene, origin: np.ndarray, high_quality: bool = False) -> bool:
@@ -87,7 +86,7 @@ class Lighting:
 
         counted = min(len(self.lamps), _FEW_LAMPS + 1)
         key = LightingKey(counted, bool(hemispheres), scene.environment is not None, high_quality, light.parts)
-        resources = {"lamp_set": self._buffer, "source_points": self._points, **light.resources}
+        resources = {"lamp_set": self._buffer, "source_cells": self._cells.view, **light.resources}
         changed = resources != self.resources or key != self.key
         self.key, self.resources = key, resources
         return changed
@@ -97,10 +96,8 @@ class Lighting:
             self._environment_light = EnvironmentLight(self._device, environment)
         elif not self._environment_light.update(environment):
             return self._environment_light
-        points = np.zeros((MAX_SOURCES, _SOURCE_POINTS, 4), np.float32)
-        for row, source in zip(points, self._environment_light.sources, strict=False):
-            row[:, :3] = source.spread_directions(_SOURCE_POINTS)
-        self._device.write(self._points, points)
+        for index, source in enumerate(self._environment_light.sources):
+            self._cells.write(cell_tree(source), index * TREE_TEXELS)
         return self._environment_light
 
     def _write_lamps(self, lamps: list[Light], hemispheres: list[HemisphereLight], origin: np.ndarray) -> None:

@@ -12,12 +12,12 @@ from burnish.brdf import Model
 from burnish.errors import BurnishWarning
 from burnish.gpu import Device, Table
 from burnish.scene.material import Material
-from burnish.shading.look import Look, binding_key, look_of
+from burnish.shading.look import PBR, Look, binding_key, look_of
 from burnish.shading.records import join_record, pack_settings, record_texels
 from burnish.shading.shaders import color_parameter
 from burnish.shading.textures import Textures
 
-_OTHER_TEXTURES = 9  # what passes, lighting and the table may bind beside the maps
+_OTHER_TEXTURES = 9  # what passes, lighting and the table may bind beside the maps of `pbr`; other models add one
 _SINGLE_WRITES = 64  # past this many edits, one write of the whole table is quicker
 _UNKNOWN_ALBEDO = 0.5  # for a model that names no colour
 
@@ -68,7 +68,8 @@ class Materials:
             return look
         limits = self._device.limits
         most = min(limits["max-sampled-textures-per-shader-stage"], limits["max-samplers-per-shader-stage"])
-        kept = tuple(use for use in look.maps if use.binding < most - _OTHER_TEXTURES)
+        room = most - _OTHER_TEXTURES - (look.model != PBR)
+        kept = tuple(use for use in look.maps if use.binding < room)
         if kept == look.maps:
             return look
         left_out = ", ".join(use.slot for use in look.maps if use not in kept)

@@ -37,6 +37,16 @@ fn ggx_albedo(table: GgxTable, cosine: f32) -> GgxAlbedo {
     return GgxAlbedo(max(loss, 0.0), max(m * m * m * m * m + x * octic(table.edge, 2.0 * x - 1.0), 0.0));
 }
 
+// An estimate for anisotropic GGX, where `table` is at the RMS of the two widths. Masking depends on w only through
+// α·tan θ in its own plane (Heitz 2014), and the Fresnel angle mostly through that α.
+fn stretched_ggx_albedo(table: GgxTable, w: vec3f, alpha: vec2f) -> GgxAlbedo {
+    let across = length(w.xy * alpha);
+    let loss = ggx_albedo(table, w.z / length(vec2f(across / table.alpha, w.z))).loss;
+    let own_alpha = sqrt((across * across + 1e-6 * table.alpha * table.alpha) / (dot(w.xy, w.xy) + 1e-6));
+    let in_plane = ggx_albedo(ggx_table(sqrt(own_alpha)), w.z);
+    return GgxAlbedo(loss, in_plane.edge * (1.0 - loss) / (1.0 - in_plane.loss));
+}
+
 // A rough interface with Schlick's Fresnel term.
 struct Reflector {
     f0: vec3f,

@@ -63,6 +63,9 @@ fn from_stretch(base: Base, w: vec3f) -> vec3f {
 }
 
 fn base_albedo(base: Base, w: vec3f) -> GgxAlbedo {
+    if base.anisotropy > 0.0 {
+        return stretched_ggx_albedo(base.table, along_stretch(base, w), base.alpha);
+    }
     return ggx_albedo(base.table, w.z);
 }
 

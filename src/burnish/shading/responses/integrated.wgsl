@@ -1,15 +1,16 @@
 // Any BRDF under an environment, by numerical integration. Every pixel uses the same points, so there is no noise.
 //
-// The sources are summed over points that follow their energy. The rest is dim and smooth, and is read where the
+// The sources are summed over cells that follow their shape. The rest is dim and smooth, and is read where the
 // BRDF is large, by filtered importance sampling (Colbert and Křivánek 2007).
 
 #include "shading/reflection.wgsl"
 
-@group(1) var<uniform> source_points: array<vec4f, ALL_SOURCE_POINTS>;
+@group(1) var source_cells: texture_2d<u32>;  // see cells.py
 
+// The share of its solid angle that a draw reads: more is biased, and less shows small lights as spots.
+const BLUR = select(0.35, 1.0, HIGH_QUALITY);
 const PROBES = 12u;
 const LEAST_PROBED_SLOPE = 0.001;
-const LEAST_SOURCE_POINTS = 16.0;
 
 // The GGX widths that the highlight resembles, from the slopes at which it has fallen to a quarter of its peak.
 fn probed_alpha(response: Response) -> vec2f {
@@ -47,19 +48,20 @@ fn integrate_rest(response: Response, alpha: vec2f) -> Integrals {
         let solid_angle = select(0.0, 1.0 / density, density > 1e-6);
         let lobes = reflected_from(response, l);
         sums.albedo = added(sums.albedo, lobes, vec3f(solid_angle));
-        sums.light = added(sums.light, lobes, environment_radiance(response.frame * l, 0.5 * solid_angle) * solid_angle);
+        sums.light = added(sums.light, lobes, environment_radiance(response.frame * l, BLUR * solid_angle) * solid_angle);
     }
     return sums;
 }
 
-// The mean of the BRDF and its cosine over a source. The last point fades in, so that the count leaves no contours.
+// The mean of the BRDF and its cosine over a source, in cells well under the highlight's least width.
 fn integrate_source(response: Response, source: u32, alpha: vec2f) -> Lobes {
-    let lobes_across = environment_source(source).radius / (min(alpha.x, alpha.y) * sqrt(response.v.z));
-    let count = clamp(select(48.0, 192.0, HIGH_QUALITY) * lobes_across, LEAST_SOURCE_POINTS, f32(SOURCE_POINTS));
+    let lobes_across = environment_source(source).radius / (min(alpha.x, alpha.y) * response.v.z);
+    let count = 1u << u32(clamp(2.0 * log2(lobes_across) + 5.0, 5.0, f32(CELL_DEPTH)));
     var sum: Lobes;
-    for (var index = 0u; f32(index) < count; index++) {
-        let l = source_points[source * SOURCE_POINTS + index].xyz * response.frame;
-        sum = added(sum, reflected_from(response, l), vec3f(min(count - f32(index), 1.0) / count));
+    for (var cell = count; cell < 2u * count; cell++) {
+        let first = 2u * ((source << (CELL_DEPTH + 1u)) + cell);
+        let l = bitcast<vec3f>(table_texel(source_cells, first).xyz) * response.frame;
+        sum = added(sum, reflected_from(response, l), bitcast<vec3f>(table_texel(source_cells, first + 1u).xyz));
     }
     return sum;
 }
@@ -72,7 +74,7 @@ fn environment_response(surface: Surface, response: Response, blocking: Blocking
     under_environment = true;
     let alpha = probed_alpha(response);
     let roughness = sqrt(0.5 * (alpha.x + alpha.y));
-    // A highlight this narrow would show the points of a source. It reads the prefiltered chain, as `pbr` does.
+    // A highlight this narrow would show the cells of a source. It reads the prefiltered chain, as `pbr` does.
     let mirror_like = 1.0 - smoothstep(0.01, 0.025, max(alpha.x, alpha.y));
     let axis = response.frame * lobe_axis(response.v, roughness * roughness);
 
