@@ -139,18 +139,10 @@ def _figure(rows: list[list[_Panel]], series: list[Series], setup: Setup, side_b
     legend_columns = max(1, min(len(series), int(width / (0.7 + 0.07 * max(len(one.label) for one in series)))))
     heading = 0.2 * (-(-len(series) // legend_columns) if has_legend else 1)
     figure = Figure((width, _PANEL_INCHES[1] * len(rows) + heading), layout="constrained")
-    for strip, row in zip(figure.subfigures(len(rows), squeeze=False)[:, 0], rows, strict=True):
-        row_axes = []
-        for column, (kind, drawn) in enumerate(row, 1):
-            if drawn:
-                row_axes.append(axes := strip.add_subplot(1, len(row), column, projection=kind.projection))
-                kind.draw(axes, drawn, setup)
-                if len(series) > 1 and (side_by_side or not kind.overlays):
-                    axes.set_title(f"{drawn[0].label}\n{axes.get_title()}", wrap=True)
-        if side_by_side and len(series) > 1 and row[0][0].overlays and row[0][0].projection is None:
-            lows, highs = zip(*(axes.get_ylim() for axes in row_axes), strict=True)
-            for axes in row_axes:
-                axes.set_ylim(min(lows), max(highs))
+    grid = figure.add_gridspec(len(rows), max(map(len, rows)))
+    for index, row in enumerate(rows):
+        named = len(series) > 1 and (side_by_side or not row[0][0].overlays)
+        _draw_row(figure, [grid[index, column] for column in range(len(row))], row, setup, named)
     if has_legend:
         handles = [Line2D([], [], **one.style) for one in series]
         labels = [one.label for one in series]
@@ -158,3 +150,18 @@ def _figure(rows: list[list[_Panel]], series: list[Series], setup: Setup, side_b
     elif len(series) == 1:
         figure.suptitle(series[0].label, fontsize=10, wrap=True)
     return figure
+
+
+def _draw_row(figure: Any, cells: list[Any], row: list[_Panel], setup: Setup, named: bool) -> None:
+    """A `named` row shows one kind of plot for several models, so its curves share their scale."""
+    curve_axes = []
+    for cell, (kind, drawn) in zip(cells, row, strict=True):
+        if drawn:
+            axes = figure.add_subplot(cell, projection=kind.projection)
+            kind.draw(axes, drawn, setup)
+            if named:
+                axes.set_title(f"{drawn[0].label}\n{axes.get_title()}", wrap=True)
+                curve_axes += [axes] * kind.overlays
+    limits = [limit for axes in curve_axes for limit in axes.get_ylim()]
+    for axes in curve_axes:
+        axes.set_ylim(min(limits), max(limits))

@@ -69,18 +69,22 @@ def _finish(axes: Any, title: str, x_label: str, y_label: str, *, first_angle: i
 
 
 def polar(axes: Any, drawn: Sequence[Series], setup: Setup) -> None:
+    from matplotlib.ticker import MaxNLocator
+
     for series in drawn:
         angles, values = curves.incidence_slice(series.brdf, setup.incidence, setup.azimuth)
         _draw(axes, series, np.radians(angles), setup.radius(values))
     reach = 1.08 * axes.dataLim.ymax or 1
     light = np.radians(setup.incidence)
-    axes.annotate("", (-light, 0), (-light, reach), arrowprops={"arrowstyle": "-|>", "color": _LIGHT, "shrinkA": 0})
-    axes.plot([light, light], [0, reach], **_GUIDE)
+    arrow = {"arrowstyle": "-|>", "color": _LIGHT, "shrinkA": 0}
+    axes.annotate("", (-light, 0), (-light, 1), xycoords=axes.get_xaxis_transform(), arrowprops=arrow)
+    axes.axvline(light, **_GUIDE)
     axes.set(theta_zero_location="N", theta_direction=-1, thetamin=-90, thetamax=90, ylim=(0, reach))
     axes.set_thetagrids(range(-90, 91, 30))
-    axes.locator_params(axis="y", nbins=3)
+    axes.yaxis.set_major_locator(MaxNLocator(3, prune="lower"))
+    axes.tick_params(axis="y", labelsize=7)
     axes.grid(color="0.9", linewidth=0.6)
-    axes.set_title(f"{setup.radius_label} in the plane of incidence, light at {setup.incidence:g}°")
+    axes.set_title(f"Polar slice of {setup.radius_label}, light at {setup.incidence:g}°")
 
 
 def cartesian(axes: Any, drawn: Sequence[Series], setup: Setup) -> None:
@@ -88,7 +92,7 @@ def cartesian(axes: Any, drawn: Sequence[Series], setup: Setup) -> None:
         _draw(axes, series, *curves.incidence_slice(series.brdf, setup.incidence, setup.azimuth))
     axes.axvline(setup.incidence, **_GUIDE)
     axes.axvline(-setup.incidence, color=_LIGHT, linewidth=0.8)
-    title = f"Plane of incidence, light at {setup.incidence:g}°"
+    title = f"Slice of $f$, light at {setup.incidence:g}°"
     _finish(axes, title, r"$\theta_v$", "$f$ (sr$^{-1}$)", first_angle=-90, log=setup.log)
 
 
@@ -118,8 +122,10 @@ def lobe(axes: Any, drawn: Sequence[Series], setup: Setup) -> None:
         axes.plot(*np.stack([0 * tip, 0.9 * tip]).T, zorder=3, **style)
     surface = {"color": series.style["color"], "linewidth": 0, "antialiased": False, "rasterized": True, "zorder": 2}
     axes.plot_surface(*np.moveaxis(points, -1, 0), rstride=1, cstride=1, **surface)
-    axes.set(xlim=(-1, 1), ylim=(-1, 1), zlim=(-0.1, 1), title=f"Lobe; {setup.radius_label} peaks at {peak:.3g}")
-    axes.set_box_aspect((2, 2, 1.1), zoom=1.6)
+    axes.set(
+        xlim=(-0.9, 0.9), ylim=(-0.9, 0.9), zlim=(-0.1, 0.9), title=f"Lobe; {setup.radius_label} peaks at {peak:.3g}"
+    )
+    axes.set_box_aspect((1.8, 1.8, 1), zoom=1.75)
     axes.view_init(20, 75 + setup.azimuth)
     axes.set_axis_off()
 
@@ -128,7 +134,7 @@ def half_difference(axes: Any, drawn: Sequence[Series], setup: Setup) -> None:
     (series,) = drawn
     values = np.pi * curves.half_difference_slice(series.brdf, setup.azimuth)
     axes.imshow(_displayed(values), origin="lower", extent=(0, 90, 0, 90))
-    axes.set(title=r"Slice at $\phi_d$ = 90°", xlabel=r"$\theta_h$", ylabel=r"$\theta_d$")
+    axes.set(title=r"$\theta_h$/$\theta_d$ slice at $\phi_d$ = 90°", xlabel=r"$\theta_h$", ylabel=r"$\theta_d$")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_ticks(range(0, 91, 30))
         axis.set_major_formatter("{x:g}°")

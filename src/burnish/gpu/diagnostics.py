@@ -24,8 +24,11 @@ def shader_error(report: str, source: Source) -> ShaderError:
     number = _faulty_line(report)
     if not 0 < number <= len(source.origins):
         return ShaderError(cause)
+    lines = source.text.split("\n")
+    if "`return` expression" in cause:
+        number = _returning_line(lines, number)
     file, line = source.origins[number - 1]
-    quoted = source.text.split("\n")[number - 1].strip().replace(OWN_SUFFIX, "")
+    quoted = lines[number - 1].strip().replace(OWN_SUFFIX, "")
     if cause.startswith("expected `;`"):
         cause += " (it may be missing from the line before)"
     return ShaderError(f"{file}:{line}: {cause}\n    {quoted}", file, line)
@@ -34,9 +37,18 @@ def shader_error(report: str, source: Source) -> ShaderError:
 def _faulty_line(report: str) -> int:
     """The last line that the report underlines, or else the first that it quotes: the function round the fault."""
     underlined = re.findall(r"^\s*(\d+) │.*\n\s*│[ │]*\^", report, re.MULTILINE)
-    spanned = re.findall(r"^\s*(\d+) │ │ ╭", report, re.MULTILINE)  # an expression of several lines
+    spanned = re.findall(r"^\s*(\d+) │.*\n\s*│ │ ╭", report, re.MULTILINE)  # an expression of several lines
     place = re.findall(r"┌─ \w*:(\d+):", report)
     return int((underlined[-1:] or spanned or place or ["0"])[0])
+
+
+def _returning_line(lines: list[str], number: int) -> int:
+    """For `return name;` the compiler points at where the name was given its value. Follow it to the statement."""
+    names = "|".join(re.findall(r"(\w+)\s*[:=]", lines[number - 1]))
+    if not names or re.search(r"\breturn\b", lines[number - 1]):
+        return number
+    returns = (n for n, line in enumerate(lines[number:], number + 1) if re.search(rf"\breturn\s+({names})\s*;", line))
+    return next(returns, number)
 
 
 def _cause(report: str) -> str:
