@@ -39,11 +39,14 @@ fn ggx_albedo(table: GgxTable, cosine: f32) -> GgxAlbedo {
 
 // An estimate for anisotropic GGX, where `table` is at the RMS of the two widths. Masking depends on w only through
 // α·tan θ in its own plane (Heitz 2014), and the Fresnel angle mostly through that α.
+// The small factors are measured margins that keep the model from gaining energy.
 fn stretched_ggx_albedo(table: GgxTable, w: vec3f, alpha: vec2f) -> GgxAlbedo {
-    let across = length(w.xy * alpha);
-    let loss = ggx_albedo(table, w.z / length(vec2f(across / table.alpha, w.z))).loss;
-    let own_alpha = sqrt((across * across + 1e-6 * table.alpha * table.alpha) / (dot(w.xy, w.xy) + 1e-6));
-    let in_plane = ggx_albedo(ggx_table(sqrt(own_alpha)), w.z);
+    let excess = max(alpha.x - alpha.y, 0.0);
+    let loss = ggx_albedo(table, w.z / length(vec2f(length(w.xy * alpha) / table.alpha, w.z))).loss * (1.0 - 0.11 * excess);
+    let along = (w.x * w.x + 1e-7) / (dot(w.xy, w.xy) + 2e-7);
+    let narrow = alpha.y * (1.0 - 0.55 * sqrt(excess));
+    let in_plane_squared = mix(narrow * narrow, alpha.x * alpha.x, pow(along, 1.0 + 0.5 * sqrt(excess)));
+    let in_plane = ggx_albedo(ggx_table(sqrt(sqrt(in_plane_squared))), w.z);
     return GgxAlbedo(loss, in_plane.edge * (1.0 - loss) / (1.0 - in_plane.loss));
 }
 
