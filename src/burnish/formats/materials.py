@@ -19,7 +19,7 @@ def clamped_material(source: Source, name: str, values: dict[str, Any]) -> Mater
             low, high = max(settings[key].low, -_LARGEST), min(settings[key].high, _LARGEST)
             parts = [float(part) for part in value] if settings[key].kind == "color" else [float(value)]
             if not all(low - _ROUNDING <= part <= high + _ROUNDING for part in parts):
-                source.warn(f"{key} should be {settings[key].allowed.rpartition(', or ')[2]}", "it is clamped")
+                source.warn(f"{key} is outside {low:g} to {high:g}", "it is clamped")
             parts = [min(max(low, part), high) for part in parts]
             kept[key] = parts if settings[key].kind == "color" else parts[0]
     return PbrMaterial(name=name, **kept)

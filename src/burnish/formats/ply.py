@@ -23,7 +23,7 @@ Columns = dict[str, Column]
 
 
 def read_ply(source: Source, data: bytes, path: Path) -> Scene:
-    elements, comments = read_elements(data)
+    elements, comments = read_elements(source, data)
     elements = {name: element for name, element in elements.items() if element.count}
     for name in sorted(elements.keys() - {"vertex", "face", "edge"}):
         source.warn(f"the element {name!r} is not supported", "it is ignored")

@@ -8,6 +8,7 @@ import numpy as np
 
 from burnish.errors import BurnishError
 from burnish.formats.limits import check_limit
+from burnish.formats.source import Source
 from burnish.formats.text import parse_numbers, plain_text
 
 _TYPES = {
@@ -52,11 +53,11 @@ class Element:
         return None
 
 
-def read_elements(data: bytes) -> tuple[dict[str, Element], list[str]]:
+def read_elements(source: Source, data: bytes) -> tuple[dict[str, Element], list[str]]:
     """The elements by name, and the header's comments."""
     if not re.match(rb"(?i)(\xef\xbb\xbf)?\s*ply\s", data):
         raise BurnishError(f"it is not PLY: it starts with {data[:12]!r}, not 'ply'")
-    end = re.search(rb"[\r\n]end_header[ \t]*(\r\n|\n|\r|\Z)", data)
+    end = re.search(rb"[\r\n][ \t]*end_header[ \t]*(\r\n|\n|\r|\Z)", data)
     if end is None:
         raise BurnishError("the file is cut short: its header has no `end_header`")
     lines = plain_text(data[: end.start()].rstrip()).decode(errors="replace").split("\n")
@@ -69,6 +70,8 @@ def read_elements(data: bytes) -> tuple[dict[str, Element], list[str]]:
             body = body[_read_rows(element, body, form) :]
         except EOFError:
             raise BurnishError(f"the file is cut short: it ends inside its {element.count:,} {name} rows") from None
+    if bytes(body[:4096]).strip() or (form == "ascii" and len(body)):
+        source.warn("it holds more data than its header declares", "the rest is left out")
     return elements, comments
 
 

@@ -158,10 +158,12 @@ class _SceneReader:
         return parts
 
     def _places(self, node: schema.Node, worlds: np.ndarray) -> np.ndarray:
-        if node.extensions.instancing is None:
-            return worlds
-        instances = instance_matrices(self._source, self._accessors, node.extensions.instancing)
-        return (worlds[:, None] @ instances).reshape(-1, 4, 4)
+        if node.extensions.instancing is not None:
+            instances = instance_matrices(self._source, self._accessors, node.extensions.instancing)
+            worlds = (worlds[:, None] @ instances).reshape(-1, 4, 4)
+        if not np.isfinite(worlds.astype(np.float32)).all():
+            raise BurnishError("its transform is NaN, or too large for 32-bit floats")
+        return worlds
 
     def _attach(self, scene: Scene, index: int, worlds: np.ndarray) -> None:
         node = self._nodes[index]
