@@ -28,7 +28,7 @@ _BALLS = (
 
 
 def demo_scene() -> Scene:
-    """Every material is plain `pbr` without maps, so that one shader draws them all and the first picture comes soon."""
+    """Every material is plain `pbr` without maps, so one shader draws them all and the first picture comes soon."""
     scene = Scene(environment=Environment.load("studio"), background="#d9d7d3", ground=True)
     scene.camera = Camera.look_at((0, 2.3, 7.2), (0, 0.72, 0), fov=30)
     scene.add(DirectionalLight(direction=(0.5, -0.75, -0.45), color=(1, 0.95, 0.88), intensity=1.8))

@@ -1,0 +1,19 @@
+//! A matte body under tiny mirrors, none of which hides another.
+
+struct Parameters {
+    albedo: vec3f,  // = 0.5, 0.06, 0.03 in [0, 1]: The fraction of light that the body reflects.
+    roughness: f32, // = 0.4 in [0.1, 1]: How far the facets tilt.
+    f0: f32,        // = 0.04 in [0, 1]: The fraction of light that a facet mirrors head-on.
+}
+
+fn term_d(p: Parameters, h: vec3f) -> f32 {
+    let alpha = p.roughness * p.roughness;
+    let k = alpha / (h.x * h.x + h.y * h.y + alpha * alpha * h.z * h.z);
+    return k * k / PI;
+}
+
+fn brdf(p: Parameters, l: vec3f, v: vec3f) -> Lobes {
+    let h = normalize(l + v);
+    let mirrors = term_d(p, h) / (4.0 * l.z * v.z);
+    return Lobes((1.0 - p.f0) * p.albedo / PI, vec3f(p.f0 * mirrors));
+}
