@@ -1,0 +1,79 @@
+"""Parameters, node types and patches as the page reads them. Infinite bounds travel as null."""
+
+from contextlib import suppress
+from typing import Any
+
+from burnish.errors import BurnishError
+from burnish.parameters import Parameter
+from burnish.patch import NodeType, PatchError, Pin, node_types
+from burnish.patch.pins import WRITTEN, Wire
+from burnish.patch.registry import NODE_TYPES
+from burnish.studio.editor import Editor
+
+_MOST_VALUES_SHOWN = 8
+
+
+def parameter(given: Parameter) -> dict[str, Any]:
+    return {key: getattr(given, key) for key in Parameter.__dataclass_fields__}
+
+
+def _pin(pin: Pin) -> dict[str, Any]:
+    wiring = {"accepts": pin.accepts, "gathers": pin.gathers, "required": pin.required}
+    return parameter(pin) | wiring | {"typed": pin.kind in WRITTEN}
+
+
+def catalogue() -> dict[str, Any]:
+    def node_type(given: NodeType) -> dict[str, Any]:
+        pins = [_pin(pin) for pin in given.pins.values()]
+        return {"category": given.category, "help": given.help, "output": given.output, "pins": pins}
+
+    return {name: node_type(given) for name, given in node_types().items()}
+
+
+def graph(editor: Editor) -> dict[str, Any]:
+    patch, error = editor.patch, editor.error
+    lengths, layout = patch.lengths, patch.layout
+    nodes = [
+        {"name": name, "length": lengths.get(name), "place": layout.get(name)} | _node(editor, name, table)
+        for name, table in patch.nodes.items()
+    ]
+    place = {"node": error.node, "pin": error.pin, "reason": error.reason} if isinstance(error, PatchError) else {}
+    return {
+        "nodes": nodes,
+        "error": error and {"text": str(error)} | place,
+        "conflict": editor.conflict,
+        "changed": editor.is_changed,
+        "canUndo": bool(editor.past),
+        "canRedo": bool(editor.future),
+    }
+
+
+def _node(editor: Editor, name: str, table: dict[str, Any]) -> dict[str, Any]:
+    type_name = table.pop("type")
+    pins = usual = NODE_TYPES[type_name].pins if type_name in NODE_TYPES else {}
+    with suppress(BurnishError):  # evaluation reports it
+        pins = editor.patch.pins(name)
+    return {
+        "type": type_name,
+        "furtherPins": [_pin(pin) for key, pin in pins.items() if key not in usual],
+        "inputs": {key: _input(pins.get(key), written) for key, written in table.items()},
+    }
+
+
+def _input(pin: Pin | None, written: Any) -> dict[str, Any]:
+    """What is on a pin: its wires, and either the `values` that controls can show or a `summary` of them."""
+    listed = written if isinstance(written, list) else [written]
+    wires = [str(item.get("from")) for item in listed if isinstance(item, dict)]
+    try:
+        items = pin.items(written) if pin else None
+    except BurnishError:
+        items = None
+    if items is None:
+        return {"wires": wires, "summary": f"{written!s:.40}"}
+    if wires:
+        others = sum(type(item) is not Wire for item in items)
+        return {"wires": wires, "summary": ", ".join(wires) + (f" + {others}" if others else "")}
+    if not 0 < len(items) <= _MOST_VALUES_SHOWN:
+        return {"wires": [], "summary": f"{len(items):,} values"}
+    # `written` lets the page change one value and leave the spelling of the others.
+    return {"wires": [], "values": items, "written": listed if len(listed) == len(items) else [written]}
