@@ -1,10 +1,12 @@
 """Cameras that see a whole scene, whatever its scale."""
 
+import dataclasses
 import math
 from typing import Any
 
 import numpy as np
 
+from burnish.geometry import transform
 from burnish.parameters import Parameter
 from burnish.scene.camera import FOV, Camera, checked_size
 from burnish.scene.scene import Scene
@@ -45,11 +47,21 @@ def orbit(
     azimuth: float = 30.0,
     fov: float = 40.0,
     distance: float | None = None,
+    size: Any = 512,
 ) -> list[Camera]:
-    """`count` cameras evenly round the scene, starting at `azimuth`. By default each sees all of it."""
+    """`count` cameras evenly round the scene from `azimuth`. By default each shows all of it in a picture of `size`."""
     count, elevation, azimuth = _COUNT.check(count), _ELEVATION.check(elevation), _AZIMUTH.check(azimuth)
     center, radius = scene.bounding_sphere()
-    fitted = radius / math.sin(math.radians(FOV.check(fov)) / 2) * 1.02
+    width, height = checked_size(size)
+    narrowest = math.atan(math.tan(math.radians(FOV.check(fov)) / 2) * min(1, width / height))
+    fitted = radius / math.sin(narrowest) * 1.02
     reach = fitted if distance is None else _DISTANCE.check(distance)
     eyes = (center + reach * direction_at(azimuth + 360 * step / count, elevation) for step in range(count))
     return [Camera.look_at(eye, center, fov) for eye in eyes]
+
+
+def turned(camera: Camera, scene: Scene, count: int) -> list[Camera]:
+    """`camera`, carried in `count` even steps round the vertical axis through the scene's centre."""
+    center = scene.bounds().mean(0)
+    turns = (transform(center, (0, 360 * step / count, 0)) @ transform(-center) for step in range(count))
+    return [dataclasses.replace(camera, world_from_camera=turn @ camera.world_from_camera) for turn in turns]

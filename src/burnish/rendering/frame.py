@@ -1,0 +1,68 @@
+"""The arrays of one rendered view."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+
+from burnish.errors import BurnishError, unknown
+from burnish.files import PathLike, write_bytes
+from burnish.images import encode_image, write_image
+from burnish.rendering.options import PASSES
+from burnish.scene import Camera
+
+_PICTURES = (".png", ".jpg", ".jpeg", ".webp")
+SUFFIXES = (*_PICTURES, ".exr", ".npy")
+
+
+class MissingPassError(BurnishError, AttributeError):
+    """A pass was read from a frame that was rendered without it."""
+
+
+def pass_for(path: PathLike) -> str:
+    """The pass that a file of this name holds."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise unknown("output format", suffix, SUFFIXES)
+    return "rgba" if suffix in _PICTURES else "radiance"
+
+
+class Frame:
+    """Each pass that was asked for is an attribute, such as `frame.rgba` or `frame.depth`. Row 0 is the top."""
+
+    def __init__(self, camera: Camera, passes: dict[str, np.ndarray]) -> None:
+        self.camera = camera
+        self.passes = passes
+
+    def __getattr__(self, name: str) -> np.ndarray:
+        if name not in PASSES:
+            raise AttributeError(f"a frame has no attribute {name!r}")
+        if name not in self.passes:
+            raise MissingPassError(f"this frame has no {name}; render it with passes=[{name!r}]")
+        return self.passes[name]
+
+    def save(self, path: PathLike, name: str | None = None) -> None:
+        """Write a pass: by default `rgba` to a .png, .jpg or .webp, and `radiance` to an .exr or .npy."""
+        default = pass_for(path)
+        if name is not None and name not in PASSES:
+            raise unknown("pass", name, PASSES)
+        pixels, suffix = getattr(self, name or default), Path(path).suffix.lower()
+        if suffix == ".npy":
+            content = io.BytesIO()
+            np.save(content, pixels)
+            write_bytes(path, content.getvalue())
+        else:
+            write_image(path, _over_white(pixels) if name in (None, "rgba") and "jp" in suffix else pixels)
+
+    def _repr_png_(self) -> bytes | None:
+        return encode_image(self.rgba, ".png") if "rgba" in self.passes else None
+
+    def __repr__(self) -> str:
+        height, width = next(iter(self.passes.values())).shape[:2]
+        return f"Frame({width}×{height}, {', '.join(self.passes)})"
+
+
+def _over_white(rgba: np.ndarray) -> np.ndarray:
+    """JPEG has no alpha."""
+    alpha = rgba[..., 3:].astype(np.uint16)
+    return ((rgba[..., :3] * alpha + 255 * (255 - alpha) + 127) // 255).astype(np.uint8)

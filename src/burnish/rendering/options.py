@@ -1,0 +1,93 @@
+"""What a render can be asked for."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from burnish.brdf import load_model
+from burnish.errors import BurnishError, unknown
+from burnish.parameters import Checked, setting
+from burnish.scene.camera import checked_size
+
+
+@dataclass(frozen=True)
+class Pass:
+    dtype: str
+    channels: int  # 0 for an H×W array
+    is_light: bool  # anti-aliased and lit; the others hold the value at the pixel's centre
+
+    @property
+    def words(self) -> int:
+        return 1 if self.dtype == "uint8" else max(1, self.channels)
+
+
+LIGHT_PARTS = ("direct_diffuse", "direct_specular", "indirect_diffuse", "indirect_specular", "emission")
+PASSES = {
+    "rgba": Pass("uint8", 4, True),
+    "radiance": Pass("float32", 4, True),
+    "depth": Pass("float32", 0, False),
+    "id": Pass("uint32", 0, False),
+    "normal": Pass("float32", 3, False),
+    "albedo": Pass("float32", 3, False),
+    "roughness": Pass("float32", 0, False),
+    "metallic": Pass("float32", 0, False),
+    "distance": Pass("float32", 0, False),
+    "camera_normal": Pass("float32", 3, False),
+    **dict.fromkeys(LIGHT_PARTS, Pass("float32", 3, True)),
+}
+TONE_CURVES = ("neutral", "agx", "aces", "none")
+
+
+@dataclass(frozen=True)
+class Quality:
+    lattice: tuple[int, int]  # (a, b): a² + b² coverage samples in each shaded pixel (see views.py)
+    supersample: int  # shaded pixels along each side of a picture's pixel; odd, so that one is central
+    shadow_size: int
+    occlusion: bool
+    is_high: bool = False
+
+
+QUALITIES = {
+    "draft": Quality((1, 0), 1, 1024, occlusion=False),
+    "default": Quality((2, 1), 1, 2048, occlusion=True),
+    "high": Quality((2, 1), 3, 4096, occlusion=True, is_high=True),
+}
+
+
+@dataclass
+class Options(Checked):
+    size: Any = None  # one number or (width, height); by default the camera's own, or 512
+    passes: Any = ("rgba",)
+    shadows: bool = setting("bool", True, "Shadows, occlusion and bounced light.")
+    quality: str = setting("choice", "default", "Trades time for accuracy.", choices=tuple(QUALITIES))
+    exposure: float = setting("number", 0.0, "Stops of exposure.", -64, 64)
+    tonemap: str = setting("choice", "neutral", "The tone curve.", choices=TONE_CURVES)
+    gamma: float | None = setting("number", None, "Encode with this power law instead of sRGB.", 0.1, 10)
+    shading: Any = None  # a model that takes the place of every material's own
+
+    def __post_init__(self) -> None:
+        self.size = None if self.size is None else checked_size(self.size)
+        self.passes = checked_passes(self.passes)
+        self.shading = None if self.shading is None else load_model(self.shading)
+
+    @classmethod
+    def of(cls, given: dict[str, Any]) -> "Options":
+        for name in given.keys() - cls.__dataclass_fields__.keys():
+            raise unknown("render option", name, cls.__dataclass_fields__)
+        return cls(**given)
+
+    @property
+    def is_lit(self) -> bool:
+        return any(PASSES[name].is_light for name in self.passes)
+
+
+def checked_passes(passes: Any) -> tuple[str, ...]:
+    """Pass names from a list, or from text such as `rgba, depth`, each once and in the order of `PASSES`."""
+    given = re.findall(r"[^,;\s]+", passes) if isinstance(passes, str) else passes
+    if not given or not hasattr(given, "__iter__"):
+        raise BurnishError(f"passes must name at least one of {', '.join(PASSES)}")
+    names = [str(name).strip().lower().replace("-", "_") for name in given]
+    for name in names:
+        if name not in PASSES:
+            raise unknown("pass", name, PASSES)
+    return tuple(name for name in PASSES if name in names)

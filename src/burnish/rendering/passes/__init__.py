@@ -1,0 +1,1 @@
+"""The compute passes that turn visibility into pixels."""

@@ -1,0 +1,99 @@
+"""Raster passes on the device's own rasteriser, which handles every kind of draw."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from burnish.gpu import Binder, Device, Pipeline, Resources
+from burnish.rendering.stage import Draw, Stage
+from burnish.rendering.stage.stage import PARTS as STAGE_PARTS
+from burnish.rendering.views import VIEW
+from burnish.shading import Look, opacity_parts
+from burnish.wgsl import assemble, constants
+
+SAMPLE_FORMAT, DEPTH_FORMAT = "rg32uint", "depth32float"
+
+Cell = tuple[int, int, int, int]  # x, y, width and height in the target
+
+
+@dataclass(frozen=True)
+class _Variant:
+    entry: str
+    most_views: int
+    is_wide: bool
+    culls: bool
+    transmits: bool
+    look: Look | None
+    has_extras: bool
+
+
+@lru_cache(64)
+def _pipeline(device: Device, variant: _Variant) -> Pipeline:
+    switches = constants(
+        MOST_VIEWS=variant.most_views,
+        IS_WIDE=variant.is_wide,
+        TRANSMITS=variant.transmits,
+        HAS_EXTRAS=variant.has_extras,
+    )
+    cut = (*opacity_parts(variant.look), "rendering/raster/cut.wgsl") if variant.look else ()
+    stages = ("rendering/raster/vertex.wgsl", "rendering/raster/fragment.wgsl")
+    source = assemble(switches, VIEW.wgsl, *STAGE_PARTS, *stages, *(cut or ["rendering/raster/solid.wgsl"]))
+    pipeline = Pipeline(device.raw, source, {"VERTEX": "place_corner", "FRAGMENT": variant.entry})
+    targets = [] if variant.entry == "keep_shadow" else [{"format": SAMPLE_FORMAT}]
+    pipeline.raw = device.raw.create_render_pipeline(
+        layout=pipeline.layout,
+        vertex={"module": pipeline.module, "entry_point": "place_corner"},
+        primitive={"cull_mode": "back" if variant.culls else "none"},
+        depth_stencil={"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": "greater"},
+        fragment={"module": pipeline.module, "entry_point": variant.entry, "targets": targets},
+    )
+    return pipeline
+
+
+class HardwareRaster:
+    def __init__(self, device: Device, stage: Stage, binder: Binder) -> None:
+        self._device, self._stage, self._binder = device, stage, binder
+
+    @staticmethod
+    def begin(encoder: Any, samples: Any | None, depth: Any) -> Any:
+        """A pass that clears its targets. Without `samples` it keeps the depth, for a shadow map."""
+        color = {"view": samples, "load_op": "clear", "store_op": "store", "clear_value": (0, 0, 0, 0)}
+        return encoder.begin_render_pass(
+            color_attachments=[color] if samples else [],
+            depth_stencil_attachment={
+                "view": depth,
+                "depth_load_op": "clear",
+                "depth_clear_value": 0.0,
+                "depth_store_op": "discard" if samples else "store",
+            },
+        )
+
+    def draw(
+        self,
+        render_pass: Any,
+        entry: str,
+        draws: Iterable[Draw],
+        cells: Sequence[Cell],
+        most_views: int,
+        resources: Resources,
+    ) -> None:
+        """Draw view i of `batch_views` into cell i, with an entry point of fragment.wgsl."""
+        is_shadow = entry == "keep_shadow"
+        for draw in draws:
+            cut = draw.cut_by
+            variant = _Variant(
+                entry,
+                most_views,
+                draw.is_wide,
+                culls=not (draw.double_sided or is_shadow),
+                transmits=draw.transmits and is_shadow,
+                look=cut and cut.finish.look,
+                has_extras=bool(cut and cut.finish.has_extras),
+            )
+            maps = self._stage.materials.map_resources(cut.material) if cut else {}
+            self._binder.use(render_pass, _pipeline(self._device, variant), {**resources, **maps})
+            for view, cell in enumerate(cells):
+                render_pass.set_viewport(*cell, 0, 1)
+                render_pass.set_scissor_rect(*cell)
+                render_pass.draw(3 * len(draw.ids), 1, 3 * draw.ids.start, view)

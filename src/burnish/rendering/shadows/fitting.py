@@ -1,0 +1,76 @@
+"""Aim shadow maps at a scene. Positions are relative to the stage's origin, and depth is 1 at the light."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+RIM = 4  # texels round what a map must hold, for the filter and the offset of the lookup
+_WIDEST_CONE = math.radians(60)  # past this half-angle, six faces are sharper than one map
+_NEAR = 1e-4  # of the distance to the scene's far side
+_CUBE_AXES = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]], float)
+
+
+@dataclass(frozen=True)
+class Projection:
+    """One map, or the six faces of a cube in the order of `_CUBE_AXES`."""
+
+    clip_from_world: np.ndarray  # faces × 4 × 4
+    light: tuple[float, ...]  # its position and 1, or the direction toward it and 0
+    size: int
+    texel: float  # its width in the world, at a distance of 1 unless the light is directional
+
+
+def _axes(forward: np.ndarray) -> np.ndarray:
+    right = np.cross(forward, (0, 1, 0) if abs(forward[1]) < 0.99 else (0, 0, -1))
+    right /= np.linalg.norm(right)
+    return np.array([right, np.cross(right, forward), forward])
+
+
+def fit_directional(toward: np.ndarray, focus: np.ndarray, hull: np.ndarray, size: int) -> Projection:
+    """Covers `focus` sideways, and all of `hull` in depth."""
+    axes = _axes(-toward / math.hypot(*toward))
+    seen, depths = focus @ axes[:2].T, hull @ axes[2]
+    depth_range = float(np.ptp(depths))
+    width = max(np.ptp(seen, axis=0).max(), 1e-6 * depth_range, 1e-20) * size / (size - 2 * RIM)
+    slack = 0.01 * (depth_range + width)
+    clip = np.eye(4)
+    clip[:2, :3], clip[:2, 3] = axes[:2] * 2 / width, -(seen.min(0) + seen.max(0)) / width
+    clip[2] = np.append(-axes[2], depths.max() + slack) / (depth_range + 2 * slack)
+    return Projection(clip[None], (*-axes[2], 0), size, width / size)
+
+
+def fit_point(
+    position: np.ndarray, cone: tuple[np.ndarray, float] | None, focus: np.ndarray, hull: np.ndarray, size: int
+) -> Projection:
+    """One map where the light's `cone` (axis, half-angle) or the scene as the light sees it is narrow; else a cube."""
+    offsets = focus - position
+    directions = offsets / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), 1e-30)
+    middle = directions.min(0) + directions.max(0)
+    middle /= max(math.hypot(*middle), 1e-30)
+    cones = [(middle, math.acos(np.clip((directions @ middle).min(), -1, 1))), *([cone] if cone else [])]
+    axis, half_angle = min(cones, key=lambda each: each[1])
+    forwards = axis[None] / math.hypot(*axis) if half_angle < _WIDEST_CONE else _CUBE_AXES
+    if len(forwards) > 1:
+        half_angle, size = math.pi / 4, size // 2
+    spread = max(math.tan(half_angle), 1e-6) * size / (size - 2 * RIM)
+    clip = np.zeros((len(forwards), 4, 4))
+    for face, forward in zip(clip, forwards, strict=True):
+        axes = _axes(forward) / [[spread], [spread], [1]]
+        face[[0, 1, 3]] = np.column_stack([axes, -axes @ position])
+        face[2, 3] = max(_NEAR * np.linalg.norm(hull - position, axis=1).max(), 1e-30)
+    return Projection(clip, (*position, 1), size, 2 * spread / size)
+
+
+def pack_squares(sizes: list[int]) -> tuple[np.ndarray, tuple[int, int]]:
+    """Corners for squares whose sides are powers of two, laid on shelves, and the size of the whole."""
+    width = max(max(sizes), 1 << math.ceil(math.log2(sum(size * size for size in sizes)) / 2))
+    corners = np.zeros((len(sizes), 2), int)
+    x = y = shelf = widest = 0
+    for index in np.argsort(sizes, kind="stable")[::-1]:
+        if x + sizes[index] > width:
+            x, y, shelf = 0, y + shelf, 0
+        corners[index] = x, y
+        x, shelf = x + sizes[index], max(shelf, sizes[index])
+        widest = max(widest, x)
+    return corners, (widest, y + shelf)

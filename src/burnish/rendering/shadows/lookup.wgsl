@@ -1,0 +1,44 @@
+// Read the shadow maps that maps.py drew.
+
+#include "shading/surface.wgsl"
+
+@group(1) var<uniform> shadow_set: ShadowSet;
+@group(1) var shadow_atlas: texture_depth_2d;
+@group(1) var shadow_sampler: sampler_comparison;
+
+// In texels. The filter reaches this far, so a surface must be left by as much to clear its own slope.
+const FILTER_REACH = 2.2;
+const DEPTH_SLACK = 0.35;
+
+fn cube_face(offset: vec3f) -> u32 {
+    let reach = abs(offset);
+    let along_y_or_z = select(4u + u32(offset.z < 0.0), 2u + u32(offset.y < 0.0), reach.y >= reach.z);
+    return select(along_y_or_z, u32(offset.x < 0.0), reach.x >= max(reach.y, reach.z));
+}
+
+// Four bilinear comparisons make a smooth tent, three texels wide.
+fn filtered_shadow(place: vec2f, depth: f32) -> f32 {
+    let low = (place - 0.5) * shadow_set.texel;
+    let high = (place + 0.5) * shadow_set.texel;
+    return 0.25 * (textureSampleCompareLevel(shadow_atlas, shadow_sampler, low, depth)
+        + textureSampleCompareLevel(shadow_atlas, shadow_sampler, vec2f(high.x, low.y), depth)
+        + textureSampleCompareLevel(shadow_atlas, shadow_sampler, vec2f(low.x, high.y), depth)
+        + textureSampleCompareLevel(shadow_atlas, shadow_sampler, high, depth));
+}
+
+// `face` is the light's first. It is a constant where the shader is made, which spares a software driver a gather.
+fn mapped_visibility(surface: Surface, caster: ShadowCaster, face: u32, is_cube: bool) -> f32 {
+    let to_light = caster.light.xyz - surface.position * caster.light.w;
+    let toward = normalize_or(to_light, surface.face_normal);
+    let texel = caster.texel * length(to_light);
+    let facing = dot(surface.face_normal, toward);
+    let lift = FILTER_REACH * sqrt(saturate(1.0 - facing * facing)) + DEPTH_SLACK;
+    let position = surface.smooth_position + (surface.face_normal * lift + toward * DEPTH_SLACK) * texel;
+
+    let chosen = face + select(0u, cube_face(position - caster.light.xyz), is_cube);
+    let clip = shadow_set.faces[chosen].clip_from_world * vec4f(position, 1.0);
+    let ndc = clip.xyz / clip.w;
+    let place = shadow_set.faces[chosen].place;
+    let is_mapped = clip.w > 0.0 && all(abs(ndc.xy) < vec2f(1.0 - 2.0 / place.z));
+    return select(1.0, filtered_shadow(place.xy + ndc.xy * place.zw, saturate(ndc.z)), is_mapped);
+}

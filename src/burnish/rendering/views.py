@@ -1,0 +1,151 @@
+"""Turn cameras into the records that the passes read, and lay their samples out in one raster target.
+
+Coverage samples lie on a turned square lattice: pixel (x, y) has its centre at sample (ax + by, ay − bx). With
+(a, b) = (2, 1) a pixel owns that sample and its four neighbours, which have five distinct columns and rows and no
+bias. So one single-sampled pass gives both anti-aliasing and the exact centre, on any back end.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from burnish.rendering.options import Quality
+from burnish.scene import Camera
+from burnish.wgsl import Struct
+
+VIEW = Struct(
+    "View",
+    clip_from_world="mat4x4f",  # onto the view's cell of the target; depth is 1 at the near plane and 0 at the far
+    ray_origin="mat3x3f",  # both times (x, y, 1) in shaded pixels; the direction has unit depth
+    ray_direction="mat3x3f",
+    camera_from_world="mat3x3f",
+    clip_per_pixel="vec4f",  # the columns of a 2×2 matrix
+    cell_from_lattice="vec2i",
+    cell_low="vec2i",  # the first and last texels whose neighbours are in the cell too
+    cell_high="vec2i",
+    depth_per_pixel="vec2f",  # x·depth + y: the step in stored depth that is as long as a pixel is wide
+    rect_start="vec2u",  # the shaded pixels that the scene can cover
+    rect_size="vec2u",
+)
+
+_MARGIN = 4  # pixels round the scene's outline, for wide points and lines
+_CELL_STEP = 64  # cells grow in steps, so that an orbit does not make a new target for each view
+_NEAREST = 1e-6  # of the far plane, for a camera inside the scene
+_GUARD_BAND = 1 << 19  # samples; within it the compute rasteriser's fixed-point coordinates fit
+_FLIP_YZ = np.array([1.0, -1.0, -1.0])
+
+
+@dataclass(frozen=True)
+class Tile:
+    """A part of a camera's picture. A picture that is small enough is one tile."""
+
+    camera: Camera
+    size: tuple[int, int]  # of the whole picture
+    corner: tuple[int, int] = (0, 0)
+
+
+class Views:
+    """A batch of tiles that all have `tile_size`. Each gets a cell of `cell_size` samples in the target."""
+
+    def __init__(
+        self,
+        tiles: Sequence[Tile],
+        tile_size: tuple[int, int],
+        quality: Quality,
+        hull: np.ndarray,
+        origin: np.ndarray,
+        smallest_cell: tuple[int, int] = (0, 0),
+    ) -> None:
+        self.count = len(tiles)
+        columns = math.ceil(math.sqrt(self.count))
+        self._pixel_scale = quality.supersample
+        a, b = quality.lattice
+        self._lattice = np.array([[a, b], [-b, a]])
+        self._read_cameras(tiles, origin)
+        points = np.column_stack([hull, np.ones(len(hull))]) if len(hull) else np.array([[0.0, 0, 0, 1]])
+        self._fit_depth(tiles, self._seen_from_world[:, 2] @ points.T)
+        self._fit_outline(self.picture_from_world @ points.T, np.array(tile_size) * quality.supersample)
+        needed = -(-(self._cell_extent.max(0) + 1) // _CELL_STEP) * _CELL_STEP
+        self.cell_size: tuple[int, int] = tuple(np.maximum(needed, smallest_cell).tolist())
+        self.cell_corners = np.stack(np.divmod(np.arange(self.count), columns)[::-1], 1) * self.cell_size
+        self.target_size: tuple[int, int] = tuple((self.cell_corners.max(0) + self.cell_size).tolist())
+
+    def _read_cameras(self, tiles: Sequence[Tile], origin: np.ndarray) -> None:
+        poses = np.array([tile.camera.world_from_camera for tile in tiles])
+        self._turn, self._eye = poses[:, :3, :3], poses[:, :3, 3] - origin
+        self._is_orthographic = np.array([tile.camera.is_orthographic for tile in tiles])
+        self._k = np.array([tile.camera.intrinsics(tile.size) for tile in tiles])
+        self._k[:, :2, 2] -= [tile.corner for tile in tiles]
+        self._k[:, :2] *= self._pixel_scale
+        axes = np.swapaxes(self._turn * _FLIP_YZ, 1, 2)  # x right, y down, z forward
+        self._seen_from_world = np.concatenate([axes, -axes @ self._eye[..., None]], 2)
+        divided = self._seen_from_world.copy()
+        divided[self._is_orthographic, 2] = (0, 0, 0, 1)
+        self.picture_from_world = self._k @ divided
+
+    def _fit_depth(self, tiles: Sequence[Tile], depths: np.ndarray) -> None:
+        nearest, farthest = depths.min(1), depths.max(1)
+        slack = 0.01 * (farthest - nearest) + 1e-4 * np.abs(farthest) + 1e-20
+        far = np.minimum(farthest + slack, [tile.camera.far or math.inf for tile in tiles])
+        floor = np.where(self._is_orthographic, 0, np.maximum(far * _NEAREST, 1e-30))
+        near = np.maximum(np.maximum(nearest - slack, floor), [tile.camera.near or 0 for tile in tiles])
+        self._is_in_front = nearest > near
+        self._is_blind = far <= near
+        near, far = np.where(self._is_blind, 1, near), np.where(self._is_blind, 2, far)
+        scale = np.where(self._is_orthographic, 1, near) / (far - near)
+        self._depth_row = -scale[:, None] * self._seen_from_world[:, 2]
+        self._depth_row[:, 3] += scale * far
+        self._depth_row[self._is_blind] = (0, 0, 0, -1)
+        per_pixel = 1 / self._k[:, 1, 1]
+        self._depth_per_pixel = np.stack([~self._is_orthographic, scale], 1) * per_pixel[:, None]
+
+    def _fit_outline(self, projected: np.ndarray, size: np.ndarray) -> None:
+        """Bound the scene in pixels and in samples. Where it passes behind the camera, it may be anywhere."""
+        bounded = (self._is_in_front | self._is_orthographic)[:, None]
+        pixels = projected[:, :2] / np.where(bounded[..., None], projected[:, 2:], 1) - 0.5
+        margin = _MARGIN * self._pixel_scale
+
+        def bounds(points: np.ndarray, reach: float, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, ...]:
+            least, most = np.where(bounded, points.min(2) - reach, low), np.where(bounded, points.max(2) + reach, high)
+            return np.floor(np.clip(least, low, high)).astype(int), np.ceil(np.clip(most, low, high)).astype(int)
+
+        self._rect_start, rect_stop = bounds(pixels, margin, np.zeros(2), size)
+        self.rect_sizes = rect_stop - self._rect_start
+        samples = self._lattice @ pixels
+        frame = self._lattice @ (np.array([[0, 1, 0, 1], [0, 0, 1, 1]]) * size[:, None])
+        spread = np.abs(self._lattice[0]).sum()
+        self._lattice_low, high = bounds(samples, margin * spread, frame.min(1) - 2 * spread, frame.max(1) + 2 * spread)
+        self._cell_extent = np.maximum(high - self._lattice_low, 2)
+        self.needs_no_clipping = bool(self._is_in_front.all() and np.abs(samples).max() < _GUARD_BAND)
+
+    def records(self) -> np.ndarray:
+        clip_per_sample = np.array([2, -2]) / self.cell_size
+        clip_per_pixel = clip_per_sample[:, None] * self._lattice
+        shift = (0.5 - self._lattice.sum(1) / 2 - self._lattice_low) * clip_per_sample + (-1, 1)
+        clip = np.empty((self.count, 4, 4))
+        clip[:, 2], clip[:, 3] = self._depth_row, self.picture_from_world[:, 2]
+        clip[:, :2] = clip_per_pixel @ self.picture_from_world[:, :2] + shift[..., None] * clip[:, 3:]
+        ray_origin, ray_direction = self._rays()
+        return VIEW.pack(
+            self.count,
+            clip_from_world=clip,
+            ray_origin=ray_origin,
+            ray_direction=ray_direction,
+            camera_from_world=np.swapaxes(self._turn, 1, 2),
+            clip_per_pixel=clip_per_pixel.T.ravel() * self._pixel_scale,
+            cell_from_lattice=self.cell_corners - self._lattice_low,
+            cell_low=self.cell_corners + 1,
+            cell_high=self.cell_corners + self._cell_extent - 1,
+            depth_per_pixel=self._depth_per_pixel,
+            rect_start=self._rect_start,
+            rect_size=self.rect_sizes,
+        )
+
+    def _rays(self) -> tuple[np.ndarray, np.ndarray]:
+        through = (self._turn * _FLIP_YZ) @ np.linalg.inv(self._k)
+        start, forward = np.zeros((2, self.count, 3, 3))
+        start[..., 2], forward[..., 2] = self._eye, -self._turn[..., 2]
+        is_orthographic = self._is_orthographic[:, None, None]
+        return start + np.where(is_orthographic, through - forward, 0), np.where(is_orthographic, forward, through)

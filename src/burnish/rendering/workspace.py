@@ -1,0 +1,42 @@
+"""The buffers and targets that frames are drawn in. They grow to the largest batch and are then reused."""
+
+from typing import Any
+
+import numpy as np
+
+from burnish.gpu import Binder, Device
+
+_UNIFORM_STRIDE = 256  # WebGPU's alignment for a binding's offset
+
+
+class Workspace:
+    def __init__(self, device: Device, binder: Binder) -> None:
+        self._device, self._binder = device, binder
+        self._buffers: dict[str, Any] = {}
+        self._targets: dict[str, tuple[tuple[int, int], Any]] = {}
+
+    def buffer(self, name: str, size: int, usage: str = "STORAGE") -> Any:
+        if name not in self._buffers or self._buffers[name].size < size:
+            self._binder.clear()
+            self._buffers[name] = self._device.buffer(size, usage)
+        return self._buffers[name]
+
+    def uniform(self, name: str, records: np.ndarray, capacity: int = 1) -> Any:
+        buffer = self.buffer(name, records.itemsize * capacity, "UNIFORM")
+        self._device.write(buffer, records)
+        return buffer
+
+    def numbers(self, count: int) -> list[tuple[Any, int, int]]:
+        """Uniform bindings that hold 0, 1, 2 and so on."""
+        before = self._buffers.get("numbers")
+        buffer = self.buffer("numbers", count * _UNIFORM_STRIDE, "UNIFORM")
+        if buffer is not before:
+            self._device.write(buffer, np.arange(count, dtype=np.uint32).repeat(_UNIFORM_STRIDE // 4))
+        return [(buffer, index * _UNIFORM_STRIDE, 16) for index in range(count)]
+
+    def target(self, name: str, size: tuple[int, int], format: str) -> Any:
+        """A view of exactly this size, since a pass clears all of its target."""
+        if name not in self._targets or self._targets[name][0] != size:
+            self._binder.clear()
+            self._targets[name] = size, self._device.texture(size, format, "RENDER_ATTACHMENT").create_view()
+        return self._targets[name][1]
