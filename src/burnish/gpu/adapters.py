@@ -77,7 +77,7 @@ def adapters() -> tuple[Adapter, ...]:
     with quiet_driver():
         found = wgpu.gpu.enumerate_adapters_sync()
     keys = ("device", "backend_type", "adapter_type", "description")
-    return tuple(sorted((Adapter(*(raw.info[key] for key in keys), raw) for raw in found), key=_preference))  # type: ignore[call-arg, arg-type]
+    return tuple(sorted((Adapter(*(raw.info[key] for key in keys), raw) for raw in found), key=_preference))  # type: ignore[call-arg]
 
 
 def _allowed() -> list[Adapter]:
