@@ -36,9 +36,8 @@ def build_patch(count, shape, segments):
     mesh = patch.add(shape, **({} if shape == "Box" else {"segments": segments}))
     places = patch.add("GridTransforms3D", count=(count // columns, 1, columns), spacing=1.25)
     light = patch.add("DirectionalLight", direction=[-x for x in TOWARD_LIGHT])
-    patch.add(
-        "RenderScene", objects=patch.add("SceneObject", mesh=mesh, material=looks, transform=places), lights=light
-    )
+    objects = patch.add("SceneObject", mesh=mesh, material=looks, transform=places)
+    patch.add("RenderScene", objects=objects, lights=light)
     return patch
 
 

@@ -25,7 +25,7 @@ heights = [(0, 0.7, 0)] * 4 + [(0, -0.8, 0)] * 3
 patch.add(
     "RenderScene",
     mesh=shapes,
-    material=patch.add("Preset", name="glossy paint", roughness=0.35, normal_map=patch.add("Studs")),
+    material=patch.add("Preset", name="plastic", base_color="#2f8f83", normal_map=patch.add("Studs")),
     transform=patch.add("Transform3D", translate=heights, rotate=tilts, parent=rows),
     lights=patch.add("DirectionalLight", direction=(0.6, -0.7, -0.4), intensity=2),
     camera=patch.add("Camera", eye=(0, 0, 12), fov=15.5),

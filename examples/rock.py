@@ -21,15 +21,15 @@ def boulder():
     """A ball with planes cut off it. Its normals and tangents are left for Burnish to compute."""
     ball = bn.Sphere(radius=1, segments=96)
     cuts = rng.normal(size=(28, 3))
-    cuts *= rng.uniform(1, 1.3, (28, 1)) / np.linalg.norm(cuts, axis=1, keepdims=True)
-    reach = (np.maximum(ball.positions @ cuts.T, 0) ** 24).sum(1, keepdims=True) ** (-1 / 24)
-    return bn.Mesh(ball.positions * reach * (1, 0.8, 0.9), ball.indices, uvs=ball.uvs * (2, 1))
+    cuts *= rng.uniform(1.05, 1.35, (28, 1)) / np.linalg.norm(cuts, axis=1, keepdims=True)
+    reach = (1 + (np.maximum(ball.positions @ cuts.T, 0) ** 24).sum(1, keepdims=True)) ** (-1 / 24)
+    return bn.Mesh(ball.positions * reach * (1.15, 0.9, 1), ball.indices, uvs=ball.uvs * (2, 1))
 
 
 scene = bn.Scene(environment=bn.Environment.load("sky"), background="#d9d7d3", ground=True)
-scene.camera = bn.Camera.look_at((0, 1.6, 7), fov=19)
+scene.camera = bn.Camera.look_at((0, 1.6, 7), fov=21)
 mesh, stone = boulder(), bn.PbrMaterial(base_color="#948a7e", roughness=0.75)
-scene.add(mesh, stone, (-1.1, 0, 0))
+scene.add(mesh, stone, (-1.3, 0, 0))
 scene.add(mesh, stone.replace(normal_map=stone_normal_map()), (1.1, 0, 0))
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ patch.add(
     mesh=patch.add("Sphere", "bead", radius=0.8, segments=24),
     material=patch.add("PbrMaterial", "looks", base_color=colors, roughness=0.3),
     transform=places,
-    camera=patch.add("Camera", eye=(0, 55, 50), target=(0, -1.5, 0), fov=22),
+    camera=patch.add("Camera", eye=(0, 55, 50), target=(0, -1.5, 0), fov=24),
     background="#d9d7d3",
     ground=True,
 )

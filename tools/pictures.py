@@ -9,10 +9,10 @@ from burnish.demo import demo_scene
 
 ROOT = Path(__file__).parents[1]
 SIZES = {
-    "demo": (960, 600),
-    "three_materials": (600, 240),
-    "metallic_roughness": (560, 400),
-    "twenty_materials": (720, 480),
+    "demo": (840, 600),
+    "three_materials": (480, 280),
+    "metallic_roughness": (540, 440),
+    "twenty_materials": (640, 520),
     "rock": (720, 360),
     "every_shape": (720, 360),
     "sunflower": (540, 360),

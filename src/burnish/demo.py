@@ -20,31 +20,31 @@ from burnish.scene import (
 _PLINTH_HEIGHT = 0.22
 # A preset, a radius, and x and z on the floor.
 _BALLS = (
-    ("plastic", 0.34, -1.08, 0.62),
-    ("silver", 0.27, 1.0, 0.82),
-    ("glossy paint", 0.44, 1.3, -0.35),
-    ("rubber", 0.13, 0.42, 1.28),
+    ("plastic", 0.23, -0.88, 1.08),
+    ("silver", 0.25, 0.9, 0.86),
+    ("glossy paint", 0.4, 1.16, -0.5),
+    ("rubber", 0.12, 0.38, 1.25),
 )
 
 
 def demo_scene() -> Scene:
     """Every material is plain `pbr` without maps, so one shader draws them all and the first picture comes soon."""
-    scene = Scene(environment=Environment.load("studio"), background="#d9d7d3", ground=True)
-    scene.camera = Camera.look_at((0, 2.3, 7.2), (0, 0.72, 0), fov=30)
-    scene.add(DirectionalLight(direction=(0.5, -0.75, -0.45), color=(1, 0.95, 0.88), intensity=1.8))
+    scene = Scene(environment=Environment.load("studio", intensity=1.35), background="#565b66", ground=True)
+    scene.camera = Camera.look_at((0, 2.5, 7.2), (0, 0.8, 0), fov=23)
+    scene.add(DirectionalLight(direction=(0.5, -0.75, -0.45), color=(1, 0.95, 0.88), intensity=1.6))
 
-    slate = PbrMaterial(name="slate", base_color="#33363d", roughness=0.45)
-    scene.add(Cylinder(0.72, _PLINTH_HEIGHT, 96), slate, (0, _PLINTH_HEIGHT / 2, 0), "plinth")
-    knot = _trefoil(size=0.26, tube_radius=0.165)
+    stone = PbrMaterial(name="stone", base_color="#d8d2c6", roughness=0.6)
+    scene.add(Cylinder(0.72, _PLINTH_HEIGHT, 96), stone, (0, _PLINTH_HEIGHT / 2, 0), "plinth")
+    knot = _trefoil(size=0.27, tube_radius=0.17)
     lift = _PLINTH_HEIGHT - knot.positions[:, 1].min()
     scene.add(knot, preset("gold", roughness=0.2), transform((0, lift, 0), (0, 18, 0)), "knot")
 
     ball = Sphere(1, 64)
     for name, radius, x, z in _BALLS:
         scene.add(ball, preset(name), transform((x, radius, z), scale=radius), f"{name} ball")
-    scene.add(Torus(0.2, 0.07), preset("copper"), (-0.32, 0.07, 1.3), "ring")
+    scene.add(Torus(0.2, 0.07), preset("copper"), (-0.2, 0.07, 1.3), "ring")
     porcelain = PbrMaterial(name="porcelain", base_color="#2f8f83", roughness=0.35)
-    scene.add(Cone(0.38, 1.15, 64), porcelain, (-1.3, 0.575, -0.55), "cone")
+    scene.add(Cone(0.34, 1.3, 64), porcelain, (-1.2, 0.65, -0.5), "cone")
     return scene
 
 
