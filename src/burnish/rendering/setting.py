@@ -22,25 +22,36 @@ class Setting:
         self.lighting = Lighting(device)
         prefers_compute = ComputeRaster.runs_on(device) and not device.adapter.is_cpu
         self.compute_raster = ComputeRaster(device, self.binder) if prefers_compute else None
-        self._blocking = Blocking(device, self.stage, self.lighting)
+        # One for each quality, so that a viewer can move between draft and default without baking again.
+        self._blockings = {name: Blocking(device, self.stage, self.lighting, each) for name, each in QUALITIES.items()}
         self._workspaces = [Workspace(device, self.binder) for _ in range(2)]
         self.resources = {}
 
     def update(self, scene: Scene, options: Options) -> None:
-        quality = QUALITIES[options.quality]
         self.stage.update(scene, options.shading)
-        self.lighting.update(scene, self.stage.origin, quality.is_high)
-        self._casts_shadows = options.shadows and options.is_lit
-        if self._casts_shadows:
-            self._blocking.update(scene, quality)
-        resources = {**self.stage.resources, **self.lighting.resources, **self._blocking.resources}
+        self.lighting.update(scene, self.stage.origin, QUALITIES[options.quality].is_high)
+        resources = self.stage.resources | self.lighting.resources
+        self._blocking_parts = Blocking.NONE
+        if options.shadows and options.is_lit and self._has_shadows():
+            blocking = self._blockings[options.quality]
+            blocking.update(scene)
+            self._blocking_parts = blocking.parts
+            resources |= blocking.resources
         if resources != self.resources:
             self.binder.clear()
         self.resources = resources
 
+    def _has_shadows(self) -> bool:
+        draw_list = self.stage.draw_list
+        casts = len(self.stage.focus) > 0 and any(draw.casts_shadows for draw in draw_list.draws)
+        return casts and any(_shows_shadows(bin.finish) for bin in draw_list.bins)
+
     def blocking_parts(self, finish: Finish) -> tuple[str | Snippet, ...]:
-        is_shadowed = self._casts_shadows and not (finish.look.unlit or finish.is_wide)
-        return self._blocking.parts if is_shadowed else Blocking.NONE
+        return self._blocking_parts if _shows_shadows(finish) else Blocking.NONE
 
     def workspace(self, for_backdrop: bool) -> Workspace:
         return self._workspaces[for_backdrop]
+
+
+def _shows_shadows(finish: Finish) -> bool:
+    return not (finish.look.unlit or finish.is_wide)

@@ -11,6 +11,7 @@ import numpy as np
 from burnish.color import LUMINANCE
 from burnish.errors import BurnishWarning
 from burnish.gpu import Device
+from burnish.rendering import occlusion
 from burnish.rendering.options import Quality
 from burnish.rendering.shadows import maps
 from burnish.rendering.shadows.fitting import Projection, fit_directional, fit_point
@@ -34,36 +35,34 @@ class Blocking:
 
     NONE: Parts = ("shading/unblocked.wgsl", Snippet("fn look_up_shadows(surface: Surface) {}"))
 
-    def __init__(self, device: Device, stage: Stage, lighting: Lighting) -> None:
-        self._device, self._stage, self._lighting = device, stage, lighting
+    def __init__(self, device: Device, stage: Stage, lighting: Lighting, quality: Quality) -> None:
+        self._device, self._stage, self._lighting, self._quality = device, stage, lighting, quality
         self.parts = self.NONE
         self._maps: dict[str, Any] = {}
-        self._occlusion: Any = None
+        self._baked: dict[str, Any] = {}
         self._maps_state: Any = None
-        self._occlusion_state: Any = None
+        self._baked_state: Any = None
 
     @property
     def resources(self) -> dict[str, Any]:
-        return {**self._maps, **(self._occlusion.resources if self._occlusion else {})}
+        return self._maps | self._baked
 
-    def update(self, scene: Scene, quality: Quality) -> None:
+    def update(self, scene: Scene) -> None:
         stage, environment = self._stage, self._lighting.environment
-        has_casters = len(stage.focus) > 0 and any(draw.casts_shadows for draw in stage.draw_list.draws)
-        lamps = _shadowed_lamps(self._lighting.lamps) if has_casters else {}
-        suns = _suns(environment.sources, is_baked=quality.occlusion) if environment and has_casters else {}
-        casters = [*map(_placement, lamps.values()), *((source.direction.tolist(),) for source in suns.values())]
+        lamps = _shadowed_lamps(self._lighting.lamps)
+        suns = _suns(environment.sources, is_baked=self._quality.occlusion) if environment else {}
+        casters = [*map(_placement, lamps.values()), *(sun.direction.tolist() for sun in suns.values())]
         cut_outs = stage.look_revision if any(draw.cut_by for draw in stage.draw_list.draws) else None
-        state = (stage.shape_revision, cut_outs, quality.shadow_size, casters)
-        if state != self._maps_state:
+        if (state := (stage.shape_revision, cut_outs, casters)) != self._maps_state:
             self._maps, self._maps_state = {}, None
-            self._projections = self._fit(list(lamps.values()), [sun.direction for sun in suns.values()], quality)
+            self._projections = self._fit(list(lamps.values()), [sun.direction for sun in suns.values()])
             self._maps = maps.draw_maps(self._device, stage, self._projections) if self._projections else {}
             self._maps_state = state
-        self._update_occlusion(scene, quality, has_casters)
-        self.parts = _parts(list(lamps), list(suns), self._projections, is_baked=self._occlusion is not None)
+        self._update_bake(scene)
+        self.parts = _parts(list(lamps), list(suns), self._projections, is_baked=bool(self._baked))
 
-    def _fit(self, lamps: list[Any], suns: list[np.ndarray], quality: Quality) -> list[Projection]:
-        stage, size = self._stage, quality.shadow_size
+    def _fit(self, lamps: list[Any], suns: list[np.ndarray]) -> list[Projection]:
+        stage, size = self._stage, self._quality.shadow_size
         largest = self._device.limits["max-texture-dimension-2d"]
         while True:
             projections = [_fit_lamp(lamp, stage, size) for lamp in lamps]
@@ -73,8 +72,31 @@ class Blocking:
                 return projections
             size //= 2
 
-    def _update_occlusion(self, scene: Scene, quality: Quality, has_casters: bool) -> None:
-        self._occlusion = None
+    def _update_bake(self, scene: Scene) -> None:
+        stage, light, sky = self._stage, self._lighting.environment, scene.environment
+        if light is None or sky is None or not self._quality.occlusion:
+            self._baked, self._baked_state = {}, None
+            return
+        state = (stage.shape_revision, stage.look_revision, id(sky.pixels), sky.intensity, sky.rotation)
+        if state == self._baked_state:
+            return
+        self._baked, self._baked_state = {}, None
+        of = stage.material_of
+        blocks = ~np.array([look.transmits for look in stage.materials.looks])[of]
+        blocks[-1] &= not stage.has_ground
+        self._baked = occlusion.Occlusion(
+            self._device,
+            meshes=stage.meshes,
+            transforms=stage.transforms,
+            materials=[stage.distinct_materials[index] for index in of.tolist()],
+            albedo=stage.materials.mean_albedo[of],
+            emission=stage.materials.mean_emission[of],
+            blocks=blocks,
+            backdrop=stage.backdrop,
+            environment=light,
+            high_quality=self._quality.is_high,
+        ).resources
+        self._baked_state, self._baked_pixels = state, sky.pixels  # held, so that no other array takes its id
 
 
 def _shadowed_lamps(lamps: Sequence[Any]) -> dict[int, Any]:
@@ -125,9 +147,13 @@ def _parts(lamps: list[int], suns: list[int], projections: list[Projection], is_
         return otherwise
 
     unmapped = "probed_visibility(blocking, index)" if is_baked else "1.0"
-    text = f"""
-var<private> shadows: array<f32, {max(1, len(projections))}>;
-fn look_up_shadows(surface: Surface) {{ {" ".join(reads)} }}
-fn lamp_visibility(surface: Surface, index: u32, toward: vec3f) -> f32 {{ return {chosen(lamps, 0, "1.0")}; }}
-fn source_visibility(blocking: Blocking, surface: Surface, index: u32) -> f32 {{ return {chosen(suns, len(lamps), unmapped)}; }}"""
-    return Snippet(text), *(maps.PARTS if projections else ()), "shading/unoccluded.wgsl"
+    lines = [
+        f"var<private> shadows: array<f32, {max(1, len(projections))}>;",
+        f"fn look_up_shadows(surface: Surface) {{ {' '.join(reads)} }}",
+        "fn lamp_visibility(surface: Surface, index: u32, toward: vec3f) -> f32 {",
+        f"return {chosen(lamps, 0, '1.0')}; }}",
+        "fn source_visibility(blocking: Blocking, surface: Surface, index: u32) -> f32 {",
+        f"return {chosen(suns, len(lamps), unmapped)}; }}",
+    ]
+    surroundings = occlusion.PARTS if is_baked else ("shading/unoccluded.wgsl",)
+    return Snippet("\n".join(lines)), *(maps.PARTS if projections else ()), *surroundings
