@@ -63,6 +63,7 @@ def test_an_error_names_the_file_node_and_pin(file, old, new, node, pin, words):
         ("Sphere", {"segments": 2048, "radius": range(10)}, "radius"),
         ("LoadImage", {"path": "absent.png"}, "path"),
         ("LoadModel", {"path": "absent.glb"}, "path"),
+        ("LoadModel", {"path": ".", "time": range(10_001)}, "time"),
         ("Environment", {"path": "absent.hdr"}, "path"),
     ],
 )

@@ -229,3 +229,10 @@ def test_loading_imports_neither_an_editor_nor_a_driver(file):
     code = "import sys, burnish; burnish.load(sys.argv[1], overrides={'ball.radius': 1}); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code, file], capture_output=True, text=True, check=True).stdout
     assert not {"tomlkit", "wgpu"} & set(modules.split())
+
+
+def test_ten_thousand_objects_each_have_their_own_look(patch):
+    patch.set("row.count", [100, 1, 100])
+    patch.set("looks.base_color", patch.add("RandomColors", count=10_000))
+    objects = patch.evaluate().objects
+    assert len({item.material.base_color for item in objects}) == len(objects) == 10_000

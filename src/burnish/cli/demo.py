@@ -15,7 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    options = picture_options(arguments) | {"passes": [pass_for(arguments.output)]}
+    options = picture_options(arguments)
+    options["passes"] = [pass_for(arguments.output)]
     with Renderer(arguments.device) as renderer:
         renderer.render(demo_scene(), **options).save(arguments.output)
         print(f"Wrote {arguments.output} with {renderer.adapter}")

@@ -42,7 +42,9 @@ class Patch:
 
     def save(self, path: PathLike) -> None:
         """Write the text, atomically. In another folder, paths are rewritten so that they name the same files."""
-        write_bytes(path, self._written(self._moved_to(Path(path).parent.resolve())).encode())
+        old, new = self._folder.path, Path(path).parent.resolve()
+        tables = {name: _moved(table, old, new) if new != old else table for name, table in self._tables.items()}
+        write_bytes(path, self._written(Document(tables, self._document.layout)).encode())
 
     @property
     def text(self) -> str:
@@ -63,7 +65,9 @@ class Patch:
             self._evaluator.run(self._tables, outputs)
             if len(outputs) != 1:
                 found = f"has {len(outputs)}: {', '.join(outputs)}" if outputs else "has none"
-                raise PatchError(f"a patch needs one RenderScene node, but this {found}", (outputs or [None])[-1])
+                raise PatchError(
+                    f"a patch needs one RenderScene node, but this {found}", outputs[-1] if outputs else None
+                )
         results = self._evaluator.results
         warnings = list(dict.fromkeys(warning for result in results.values() for warning in result.context.warnings))
         (scene,) = results[outputs[0]].spread
@@ -163,14 +167,15 @@ class Patch:
 
     def _table(self, node: str) -> Table:
         if node not in self._tables:
-            raise PatchError(str(unknown("node", node, self._tables)))
+            raise PatchError(str(unknown("node", node, self._tables)), node)
         return self._tables[node]
 
     def _address(self, address: str) -> tuple[str, str]:
         node, dot, pin = address.strip().rpartition(".")
         if not dot:
             raise PatchError(f"name a pin as NODE.PIN, such as looks.roughness, not {address!r}")
-        self._table(node)
+        with at(pin=pin):
+            self._table(node)
         return node, pin
 
     def _pins(self, node: str, table: Table) -> dict[str, Pin]:
@@ -202,27 +207,24 @@ class Patch:
 
         return rewritten(self._text, self._original, document)
 
-    def _moved_to(self, folder: Path) -> Document:
-        def moved(name: Any, pin: Pin) -> Any:
-            if isinstance(name, list):
-                return [moved(item, pin) for item in name]
-            if not isinstance(name, str) or name.strip().lower() in pin.choices:
-                return name
-            file = self._folder.path / name.replace("\\", "/")
-            is_copied_along = (folder / name).exists() and not Path(name).is_absolute()
-            return name if is_copied_along else Path(os.path.relpath(file, folder)).as_posix()
-
-        if folder == self._folder.path:
-            return self._document
-        tables = dict(self._tables)
-        for name, table in tables.items():
-            pins = NODE_TYPES[table["type"]].pins.values() if table["type"] in NODE_TYPES else ()
-            paths = {pin.name: moved(table[pin.name], pin) for pin in pins if pin.kind == "path" and pin.name in table}
-            tables[name] = table | paths
-        return Document(tables, self._document.layout)
-
     def __repr__(self) -> str:
         return f"Patch({len(self._tables)} nodes)"
+
+
+def _moved(table: Table, old: Path, new: Path) -> Table:
+    """A node whose paths start from another folder. A file that was copied there already keeps its name."""
+
+    def renamed(name: Any, pin: Pin) -> Any:
+        if isinstance(name, list):
+            return [renamed(item, pin) for item in name]
+        if not isinstance(name, str) or name.strip().lower() in pin.choices:
+            return name
+        path = Path(name.replace("\\", "/"))
+        is_right = not path.is_relative_to(new) if path.is_absolute() else os.path.lexists(new / path)
+        return name if is_right else Path(os.path.relpath(old / path, new)).as_posix()
+
+    pins = NODE_TYPES[table["type"]].pins.values() if table["type"] in NODE_TYPES else ()
+    return table | {pin.name: renamed(table[pin.name], pin) for pin in pins if pin.kind == "path" and pin.name in table}
 
 
 def _changed(table: Table, changes: dict[str, Any]) -> Table:

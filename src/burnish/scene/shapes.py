@@ -1,11 +1,11 @@
 """Seven meshes with UVs and exact normals and tangents. Each is centred, and by default fits the unit cube."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from burnish.parameters import Checked, parameters_of, setting
+from burnish.parameters import Checked, setting
 from burnish.scene.mesh import Mesh
 
 _LONGEST = 1e30  # sums of lengths stay inside float32
@@ -36,7 +36,7 @@ class Shape(Mesh, Checked):
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        settings = ", ".join(f"{name}={getattr(self, name)}" for name in parameters_of(type(self)))
+        settings = ", ".join(f"{field.name}={getattr(self, field.name)}" for field in fields(self))
         return f"{type(self).__name__}({settings})"
 
 

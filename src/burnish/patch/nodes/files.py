@@ -1,17 +1,20 @@
 """Nodes that read files."""
 
 import dataclasses
+from typing import Any
 
 from burnish.formats import load_model
 from burnish.parameters import parameters_of
 from burnish.patch.context import Context
-from burnish.patch.errors import at
+from burnish.patch.errors import PatchError, at
 from burnish.patch.pins import Pin
 from burnish.patch.registry import register
 from burnish.patch.spreads import Inputs, Spread, rows
 from burnish.scene import Environment, Texture
 from burnish.scene.skies import SKIES
 from burnish.scene.texture import FILTERS, WRAPS
+
+MOST_MODELS = 10_000
 
 _MODEL_PINS = (
     Pin("path", "path", help="A glTF, OBJ, PLY or STL file.", required=True),
@@ -32,7 +35,10 @@ _SOURCE = Pin("path", "path", "studio", "A panorama, a bake's folder, or a built
 
 
 def _models(inputs: Inputs, context: Context) -> Spread:
-    rules = {"allow_outside": context.folder.allow_outside, "strict": context.folder.strict}
+    if len({tuple(row.values()) for row in rows(inputs)}) > MOST_MODELS:
+        longest = max(inputs, key=lambda pin: len(inputs[pin]))
+        raise PatchError(f"one node may load {MOST_MODELS:,} different models or poses; that is the limit", pin=longest)
+    rules: dict[str, Any] = {"allow_outside": context.folder.allow_outside, "strict": context.folder.strict}
     with at(pin="path"):
         models = [context.read(load_model, **row, **rules) for row in rows(inputs)]
     context.warnings += [warning for model in dict.fromkeys(models) for warning in model.warnings]

@@ -66,11 +66,12 @@ def _camera(
 
 
 def _objects(inputs: Inputs, context: Context) -> Spread:
-    inputs = {"material": [None], "transform": [checked_transform(None)]} | inputs
+    inputs = {"material": [None], "transform": [checked_transform(None)], **inputs}
     count = run_count(inputs)
     meshes, materials, transforms = (wrapped(inputs[pin], count) for pin in ("mesh", "material", "transform"))
     check_length(sum(len(mesh.objects) if isinstance(mesh, Scene) else 1 for mesh in meshes), "mesh")
-    grey, objects = PbrMaterial(), []
+    grey = PbrMaterial()
+    objects: Spread = []
     for index, (mesh, material, transform) in enumerate(zip(meshes, materials, transforms, strict=True)):
         name = f"{context.node}[{index}]" if count > 1 else context.node
         if isinstance(mesh, Scene):
@@ -99,7 +100,7 @@ def _each_its_own(objects: Spread) -> Spread:
 
 
 def _scene(inputs: Inputs, context: Context) -> Spread:
-    parallel = {pin: inputs[pin] for pin in ("mesh", "material", "transform") if pin in inputs}
+    parallel: Inputs = {pin: inputs[pin] for pin in ("mesh", "material", "transform") if pin in inputs}
     if parallel and "mesh" not in parallel:
         raise PatchError("pairs with `mesh`, which is not set; `objects` bring their own", pin=next(iter(parallel)))
     objects = inputs.get("objects", []) + (_objects(parallel, context) if parallel else [])
