@@ -22,7 +22,7 @@ MOST_LAYERS = 64  # of blended surfaces in one pixel
 
 _MOST_VIEWS = 32  # a work item has five bits for its view
 _LARGEST_SHADED_SIDE = 2048  # and eleven for each coordinate
-_PIXELS_AT_ONCE = {True: 1 << 20, False: 1 << 22}  # shaded pixels in a batch, on a CPU and on a GPU
+_PIXELS_AT_ONCE = {True: 1 << 20, False: 1 << 23}  # shaded pixels in a batch, on a CPU and on a GPU
 _SAMPLES = 5
 _VECTOR = 16
 
@@ -112,7 +112,8 @@ class Painter:
         space, kind, bin_count = self._space, self.kind, len(self._stage.draw_list.bins)
         output_pixels = views.count * tile_size[0] * tile_size[1]
         pixels = output_pixels * kind.supersample**2
-        items = pixels * (_SAMPLES if kind.is_anti_aliased else 1)
+        covered = min(pixels, _rounded_up(int(views.rect_sizes.prod(1).sum())))
+        items = covered * (_SAMPLES if kind.is_anti_aliased else 1)
         record = BATCH.pack(
             background=self._background,
             tile_size=tile_size,
@@ -206,3 +207,9 @@ class Painter:
 
 def _groups_over(extent: Any) -> tuple[int, int]:
     return -(-int(extent[0]) // 8), -(-int(extent[1]) // 8)
+
+
+def _rounded_up(count: int) -> int:
+    """To one of four steps in each doubling, so that buffers seldom grow."""
+    step = 1 << max(0, count.bit_length() - 3)
+    return count + -count % step

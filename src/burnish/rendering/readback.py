@@ -1,7 +1,6 @@
 """Bring a batch's output to the host while the device draws the next."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
@@ -11,13 +10,13 @@ from burnish.gpu import Device
 from burnish.rendering.options import PASSES
 from burnish.rendering.passes.kernels import FrameKind
 
-_WORTH_A_THREAD = 1 << 18  # bytes
+_COPIERS = 6  # one thread copies at a fraction of the rate that a GPU delivers
+_BYTES_WORTH_A_THREAD = 1 << 20
 
 
 @cache
 def _copiers() -> ThreadPoolExecutor:
-    """One thread copies at a fraction of the rate that a GPU delivers."""
-    return ThreadPoolExecutor(4, "burnish-readback")
+    return ThreadPoolExecutor(_COPIERS, "burnish-readback")
 
 
 class Readback:
@@ -41,13 +40,14 @@ class Readback:
         device.queue.submit([encoder.finish()])
         # The submit above is the flush that plain READ would add.
         self._mapping = self._staging.map_async("READ_NOSYNC", 0, self._size)
+        self._copies: list[np.ndarray] = []
+        self._copying: list[Future[None]] | None = None
 
-    def wait(self) -> None:
+    def start_copying(self) -> None:
+        """Wait for the device, then copy each tile's passes into arrays of their own, on other threads if large."""
+        if self._copying is not None:
+            return
         self._mapping.sync_wait()
-
-    def collect(self) -> list[dict[str, np.ndarray]]:
-        """Each tile's passes, in arrays of their own."""
-        self.wait()
         count, height, width = self._shape
         words = np.frombuffer(self._staging.read_mapped(copy=False), np.uint32)
         sources = []
@@ -55,21 +55,23 @@ class Readback:
             layout, pixels = PASSES[name], count * height * width
             section = words[place * pixels : (place + layout.words) * pixels].view(layout.dtype)
             sources += list(section.reshape(count, height, width, *[layout.channels] * bool(layout.channels)))
-        copies = _copied(sources)
-        del words, section, sources
+        self._copies = [np.empty_like(source) for source in sources]
+        pairs = list(zip(self._copies, sources, strict=True))
+        shares = min(_COPIERS, len(pairs), self._size // _BYTES_WORTH_A_THREAD)
+        if shares < 2:
+            self._copy(pairs)
+        self._copying = [_copiers().submit(self._copy, pairs[i::shares]) for i in range(shares if shares > 1 else 0)]
+
+    def _copy(self, pairs: list[tuple[np.ndarray, np.ndarray]]) -> None:
+        """A method, so that a running copy keeps the mapped buffer alive if its stream is dropped."""
+        while pairs:
+            np.copyto(*pairs.pop())
+
+    def collect(self) -> list[dict[str, np.ndarray]]:
+        self.start_copying()
+        for copying in self._copying or ():
+            copying.result()
         self._staging.unmap()
         self._spares.append(self._staging)
-        return [dict(zip(self._kind.passes, copies[tile::count], strict=True)) for tile in range(count)]
-
-
-def _copied(sources: Sequence[np.ndarray]) -> list[np.ndarray]:
-    if len(sources) < 4 or sources[0].nbytes < _WORTH_A_THREAD:
-        return [source.copy() for source in sources]
-    copies = [np.empty_like(source) for source in sources]
-
-    def copy_share(first: int) -> None:
-        for copy, source in zip(copies[first::4], sources[first::4], strict=True):
-            np.copyto(copy, source)
-
-    list(_copiers().map(copy_share, range(4)))
-    return copies
+        count = self._shape[0]
+        return [dict(zip(self._kind.passes, self._copies[tile::count], strict=True)) for tile in range(count)]

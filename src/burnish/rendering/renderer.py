@@ -70,15 +70,16 @@ class Renderer:
     def _tiles(self, job: "_Job", cameras: Iterable[Camera]) -> Iterator[tuple[Tile, dict[str, np.ndarray]]]:
         with self._working_on(job):
             plan = stream.batches(cameras, job.options.size, job.painter.tile_size, job.batch_size)
-        # A software driver has no idle processor to draw ahead on, and OpenGL cannot wait while it is given work.
-        draws_ahead = not self._device.adapter.is_cpu and self._device.adapter.backend != "OpenGL"
+        # On a GPU, one batch is drawn and one is copied while the caller reads a third. A software driver has no
+        # idle processor for that, and OpenGL cannot wait for one batch while it is given the next.
+        is_pipelined = not self._device.adapter.is_cpu and self._device.adapter.backend != "OpenGL"
         waiting: list[tuple[list[Tile], Readback]] = []
         for tiles, tile_size in plan:
             with self._working_on(job):
                 waiting.append((tiles, self._submit(job, tiles, tile_size)))
-                if not draws_ahead:
-                    waiting[0][1].wait()
-            while len(waiting) > draws_ahead:
+                for _, readback in waiting[: -1 if is_pipelined else None]:
+                    readback.start_copying()
+            if len(waiting) > 2 * is_pipelined:
                 yield from self._collect(*waiting.pop(0))
         for batch in waiting:
             yield from self._collect(*batch)

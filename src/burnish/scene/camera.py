@@ -1,6 +1,7 @@
 """Cameras look down their own −Z, with +Y up."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,12 +9,13 @@ import numpy as np
 
 from burnish.errors import BurnishError
 from burnish.parameters import Parameter
-from burnish.scene.arrays import finite_array, frozen
+from burnish.scene.arrays import finite_array
 
 FOV = Parameter("fov", "number", 40.0, "The vertical field of view in degrees.", 0.001, 179)
 _HEIGHT = Parameter("height", "number", 2.0, "The height of what an orthographic camera sees.", 1e-30)
 _SIDE = Parameter("size", "integer", 512, "Pixels.", 1, 32768)
 MOST_PIXELS = 1 << 28
+_ROUNDING = 2e-3  # what a pose may be off by, as one typed with three decimals is
 _OPENCV_AXES = np.diag([1.0, -1.0, -1.0, 1.0])
 
 
@@ -46,8 +48,7 @@ class Camera:
 
     def __post_init__(self) -> None:
         pose = finite_array("a camera's pose", self.world_from_camera, (4, 4))
-        turn = pose[:3, :3]
-        if np.abs(turn.T @ turn - np.eye(3)).max() > 1e-3 or np.linalg.det(turn) < 0 or pose[3, :3].any():
+        if not _is_rigid(pose):
             raise BurnishError("a camera's pose must be a rotation and a translation, with no scale or mirror")
         object.__setattr__(self, "world_from_camera", pose)
         if sum(lens is not None for lens in (self.fov, self.height, self.k)) != 1:
@@ -103,25 +104,36 @@ class Camera:
         return np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
 
 
-def _aimed(eye: Any, target: Any, up: Any) -> np.ndarray:
-    eye = finite_array("eye", eye, (3,))
-    back = eye - finite_array("target", target, (3,))
-    if not back.any():
-        raise BurnishError(f"the camera's eye and target are the same point, {tuple(eye.tolist())}")
-    back = back / math.hypot(*back)
+# Plain floats below: NumPy's calls on three numbers would take longer than a GPU takes to render the view.
+
+
+def _aimed(eye: Any, target: Any, up: Any) -> Any:
+    (x, y, z), (to_x, to_y, to_z) = _point("eye", eye), _point("target", target)
+    distance = math.hypot(x - to_x, y - to_y, z - to_z)
+    if not distance:
+        raise BurnishError(f"the camera's eye and target are the same point, {x, y, z}")
+    back = (x - to_x) / distance, (y - to_y) / distance, (z - to_z) / distance
     if up is None:  # straight up or down, +Y says nothing: keep +X to the right
-        up = (0, 1, 0) if math.hypot(back[0], back[2]) > 1e-6 else (0, 0, -back[1])
-    up = finite_array("up", up, (3,))
-    right = _cross(up, back)
-    if math.hypot(*right) <= 1e-7 * math.hypot(*up):
-        raise BurnishError(f"the camera's up, {tuple(up.tolist())}, is zero or along its line of sight")
-    right /= math.hypot(*right)
-    pose = np.eye(4)
-    pose[:3, 0], pose[:3, 1], pose[:3, 2], pose[:3, 3] = right, _cross(back, right), back, eye
-    return frozen(pose)
+        upward = [0, 1, 0] if math.hypot(back[0], back[2]) > 1e-6 else [0, 0, -back[1]]
+    else:
+        upward = _point("up", up)
+    across = _cross(upward, back)
+    if (length := math.hypot(*across)) <= 1e-7 * math.hypot(*upward):
+        raise BurnishError(f"the camera's up, {tuple(upward)}, is zero or along its line of sight")
+    right = [part / length for part in across]
+    return [*zip(right, _cross(back, right), back, (x, y, z), strict=True), (0, 0, 0, 1)]
 
 
-def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """np.cross takes longer than a GPU takes to render the view."""
-    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
-    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
+def _point(name: str, value: Any) -> list[float]:
+    return finite_array(name, value, (3,)).tolist()
+
+
+def _cross(a: Sequence[float], b: Sequence[float]) -> tuple[float, float, float]:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+def _is_rigid(pose: np.ndarray) -> bool:
+    x, y, z = pose[:3, :3].tolist()
+    errors = math.dist(_cross(x, y), z), *(abs(math.hypot(*row) - 1) for row in (x, y, z))
+    is_square = abs(x[0] * y[0] + x[1] * y[1] + x[2] * y[2]) < _ROUNDING
+    return is_square and max(errors) < _ROUNDING and math.dist(pose[3].tolist(), (0, 0, 0, 1)) < _ROUNDING
