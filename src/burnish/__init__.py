@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 # Names are imported on first use, so that `import burnish` loads neither NumPy nor a driver.
 _EXPORTS = {
+    "baking": "bake",
     "analysis": "Brdf",
     "dataset": "make_dataset",
     "errors": "BurnishError BurnishWarning",
@@ -23,6 +24,7 @@ __all__ = sorted(_MODULE_OF)
 
 if TYPE_CHECKING:
     from burnish.analysis import *  # noqa: F403
+    from burnish.baking import *  # noqa: F403
     from burnish.dataset import *  # noqa: F403
     from burnish.errors import *  # noqa: F403
     from burnish.geometry import transform  # noqa: F401

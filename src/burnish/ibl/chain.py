@@ -1,6 +1,8 @@
 """What the renderer needs of one environment, in the environment's own frame. Opens no device."""
 
 from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
 
 import numpy as np
 
@@ -8,7 +10,8 @@ from burnish.ibl.harmonics import diffuse_from_radiance, radiance_harmonics
 from burnish.ibl.lobes import blur_gains, lobe_gains
 from burnish.ibl.sources import SUN_RADIUS, BrightSource, Lifted, lift_sources
 from burnish.ibl.spectrum import Spectrum
-from burnish.images.sphere import resize_panorama
+from burnish.images.sphere import panorama_from_cube, resize_panorama
+from burnish.scene.bakes import Prefiltered
 
 SHARP_ROWS = 512
 LEVELS = 15
@@ -52,6 +55,27 @@ def filter_chain(pixels: np.ndarray) -> Chain:
     return Chain([found.source for found in lifted], starts, diffuse, levels, mips)
 
 
+def chain_from_bake(baked: Prefiltered) -> Chain:
+    """Lay a bake's cubes out as a chain, with no filtering."""
+
+    @cache
+    def unwrapped(index: int, rows: int) -> np.ndarray:
+        cube = baked.levels[index]
+        return resize_panorama(panorama_from_cube(cube, max(rows, 2 * cube.shape[1]), baked.cube_from_world), rows)
+
+    levels = [unwrapped(0, SHARP_ROWS)]
+    for level in range(1, LEVELS):
+        place, rows = np.interp(ROUGHNESS[level], baked.roughness, range(len(baked.levels))), level_rows(level)
+        part = float(place % 1)
+        levels.append((1 - part) * unwrapped(int(place), rows) + part * unwrapped(int(np.ceil(place)), rows))
+    mips = list(accumulate(MIP_ROWS, resize_panorama, initial=levels[0]))[1:]
+    suns = []
+    if sun := baked.sun:
+        toward = np.array(sun.direction)
+        suns.append(BrightSource(toward, np.array(sun.irradiance), np.radians(sun.radius), toward[None]))
+    return Chain(suns, [-FADE_LEVELS] * len(suns), baked.diffuse, levels, mips)
+
+
 def fade_start(source: BrightSource) -> float:
     """A source keeps its true shape in the chain until the lobe is about as wide as it is. Suns never enter it."""
     if source.radius <= SUN_RADIUS:
@@ -70,8 +94,7 @@ def _joined(group: list[Lifted]) -> tuple[int, np.ndarray]:
 
 def _filtered_level(level: int, rest: Spectrum, wide: dict[float, Spectrum]) -> np.ndarray:
     rows = level_rows(level)
-    coefficients = rest.coefficients[:rows, :rows]
     for start, spectrum in wide.items():
         if (share := min(1 - (level - start) / FADE_LEVELS, 1)) > 0:
-            coefficients = coefficients + share * spectrum.coefficients[:rows, :rows]
-    return np.maximum(Spectrum(coefficients).panorama(lobe_gains("ggx", ROUGHNESS[level], rows), rows), 0)
+            rest = rest.plus(spectrum, share, rows)
+    return np.maximum(rest.panorama(lobe_gains("ggx", ROUGHNESS[level], rows), rows), 0)

@@ -1,5 +1,7 @@
 """The nine real, orthonormal harmonics of degree 0 to 2 (Ramamoorthi and Hanrahan 2001)."""
 
+from bisect import bisect_left
+
 import numpy as np
 
 from burnish.ibl.spectrum import Spectrum
@@ -30,6 +32,17 @@ def radiance_harmonics(spectrum: Spectrum) -> np.ndarray:
 def diffuse_from_radiance(harmonics: np.ndarray) -> np.ndarray:
     """The factors of `POLYNOMIALS` that give what a white matte surface shows: its irradiance over π."""
     return harmonics * NORMS * _COSINE_GAINS
+
+
+def deringed(factors: np.ndarray) -> np.ndarray:
+    """Damp the higher degrees just enough that no direction is negative (the window is from Sloan 2008)."""
+    polynomials = polynomials_at(panorama_directions(48, 96)).reshape(-1, 9)
+
+    def damped(strength: float) -> np.ndarray:
+        return factors / (1 + strength * (DEGREES * (DEGREES + 1)) ** 2)
+
+    strengths = [0, *np.geomspace(1e-4, 10, 400)]
+    return damped(strengths[bisect_left(strengths[:-1], True, key=lambda s: (polynomials @ damped(s)).min() >= 0)])
 
 
 def transformed(factors: np.ndarray, new_from_old: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from burnish.gpu import Device
 from burnish.ibl import chain as layout
 from burnish.ibl.harmonics import transformed
 from burnish.ibl.sources import MAX_SOURCES, BrightSource
-from burnish.images.sphere import resize_panorama, with_border
+from burnish.images.sphere import resize_panorama, turn_about_y, with_border
 from burnish.scene import Environment
 from burnish.wgsl import Snippet, Struct, constants
 
@@ -60,8 +60,7 @@ class EnvironmentLight:
         if state == self._state:
             return False
         self._state, self._intensity, self._turn = state, environment.intensity, environment.rotation / 360 % 1
-        cosine, sine = np.cos(2 * np.pi * self._turn), np.sin(2 * np.pi * self._turn)
-        rotation = np.array([[cosine, 0, sine], [0, 1, 0], [-sine, 0, cosine]])
+        rotation = turn_about_y(environment.rotation)
         self.sources = [source.placed(rotation, self._intensity) for source in bake.sources]
         self._device.write(self._uniform, self._record(rotation))
         self.resources = {
@@ -125,7 +124,8 @@ class _Bake:
     def __init__(self, device: Device, environment: Environment) -> None:
         self._device = device
         self._pixels = environment.pixels  # held, so that no other array takes its id
-        chain = layout.filter_chain(environment.pixels)
+        baked = environment.prefiltered
+        chain = layout.chain_from_bake(baked) if baked else layout.filter_chain(environment.pixels)
         self.sources, self.fade_starts, self.diffuse = chain.sources, chain.fade_starts, chain.diffuse
         self.rest = resize_panorama(chain.mips[0], 128)
         self.levels_scale, self.mips_scale = _scale_for(chain.levels), _scale_for(chain.mips)

@@ -17,65 +17,68 @@ from numpy.lib.stride_tricks import sliding_window_view
 from burnish.images.sphere import panorama_solid_angles
 
 _ORDERS_AT_ONCE = 32
-_ROWS_AT_ONCE = 256
+_ROWS_AT_ONCE = 32
 _NOT_DENORMAL = 1e-12  # added to the tables, whose tiny values near the poles would slow every product
 
 
 @dataclass(frozen=True)
 class Spectrum:
-    """The harmonics of an RGB panorama below the degree `band`, indexed [m, l − m, channel]."""
+    """The harmonics of an RGB panorama below a degree (the band), indexed [m, channel and part, l − m]."""
 
-    coefficients: np.ndarray
+    coefficients: np.ndarray  # the parts are real and imaginary
 
     @classmethod
     def of(cls, rows: np.ndarray, band: int, top: int = 0, height: int | None = None) -> "Spectrum":
         """Transform a panorama at least `band` rows high, or the strip of one that starts at the row `top`."""
         height, width = height or len(rows), rows.shape[1]
-        solid_angles = panorama_solid_angles(height, width).astype(np.float32)
-        gathered = np.zeros((band, band, 6), np.float32)  # [m, grid row, channel and real or imaginary part]
+        waves = np.empty((len(rows), band, 3), np.complex64)
         for start in range(0, len(rows), _ROWS_AT_ONCE):
-            waves = np.fft.rfft(rows[start : start + _ROWS_AT_ONCE], axis=1, norm="forward")[:, :band]
-            here = slice(top + start, top + start + len(waves))
-            waves = waves * (width * solid_angles[here, None, None] * _half_texel(band, width).conj())
-            for parity in (0, 1):
-                gathered[parity::2] += _along_rows(_interpolation(band, height, parity)[here].T, waves[:, parity::2])
-        north, south = gathered[:, : band // 2], gathered[:, : band // 2 - 1 : -1]
+            block = slice(start, start + _ROWS_AT_ONCE)
+            waves[block] = np.fft.rfft(rows[block], axis=1, norm="forward")[:, :band]
+        waves *= _half_texel(band, width).conj()
+        strip = slice(top, top + len(rows))
+        row_areas = (width * panorama_solid_angles(height, width)[strip, None]).astype(np.float32)
+        # Set aside what every row shares: summed by rows, a constant would show a faint spot at each pole.
+        shared = waves[:, 0].real.min(0) * (len(rows) == height)
+        waves[:, 0] -= shared
+        gathered = np.empty((band, 6, band), np.float32)  # [m, channel and part, row of the tables]
+        for parity in (0, 1):
+            flat = waves.view(np.float32)[:, parity::2].reshape(len(rows), -1)
+            gathered[parity::2] = (flat.T @ (_interpolation(band, height, parity)[strip] * row_areas)).reshape(
+                -1, 6, band
+            )
+        north, south = gathered[..., : band // 2], gathered[..., : band // 2 - 1 : -1]
         folded = north + south, north - south
-        coefficients = np.zeros((band, band, 6), np.float32)
+        coefficients = np.zeros((band, 6, band), np.float32)
         for orders, degrees, table in _legendre_blocks(band):
-            coefficients[orders, degrees] = table @ folded[degrees.start][orders]
-        return cls(coefficients.view(np.complex64))
+            coefficients[orders, :, degrees] = folded[degrees.start][orders] @ table.swapaxes(1, 2)
+        coefficients[0, ::2, 0] += shared * np.sqrt(4 * np.pi)
+        return cls(coefficients)
 
-    @property
-    def band(self) -> int:
-        return len(self.coefficients)
+    def plus(self, other: "Spectrum", share: float, band: int) -> "Spectrum":
+        return Spectrum(self.coefficients[:band, :, :band] + share * other.coefficients[:band, :, :band])
 
     def panorama(self, gains: np.ndarray, height: int) -> np.ndarray:
         """The panorama with degree l scaled by gains[l]. It needs as many rows as there are gains (an even number)."""
         band = len(gains)
-        by_order = sliding_window_view(np.pad(gains.astype(np.float32), (0, band - 1)), band)
-        scaled = self.coefficients[:band, :band].view(np.float32) * by_order[..., None]
-        halves = np.empty((2, band, band // 2, 6), np.float32)
+        by_order = sliding_window_view(np.pad(gains.astype(np.float32), (0, band - 1)), band)[:, None]
+        even, odd = halves = np.empty((2, band, 6, band // 2), np.float32)
         for orders, degrees, table in _legendre_blocks(band):
-            halves[degrees.start, orders] = table.swapaxes(1, 2) @ scaled[orders, degrees]
-        grid = np.concatenate([halves[0] + halves[1], (halves[0] - halves[1])[:, ::-1]], 1).view(np.complex64)
-        grid = grid.swapaxes(0, 1) * _half_texel(band, 2 * height)
+            scaled = self.coefficients[:band][orders, :, degrees] * by_order[orders, :, degrees]
+            np.matmul(scaled, table, out=halves[degrees.start, orders])
+        grid = np.concatenate([even + odd, (even - odd)[..., ::-1]], -1)
         waves = np.zeros((height, height + 1, 3), np.complex64)
         for parity in (0, 1):
-            rows = _along_rows(_interpolation(band, height, parity), grid[:, parity::2])
-            waves[:, parity:band:2] = rows.swapaxes(0, 1).view(np.complex64)
-        return np.fft.irfft(waves, 2 * height, axis=1, norm="forward")
+            rows = _interpolation(band, height, parity) @ grid[parity::2].reshape(-1, band).T
+            waves.view(np.float32)[:, parity:band:2] = rows.reshape(height, -1, 6)
+        # Scaled here, as NumPy's unscaled FFT goes through double precision.
+        waves[:, :band] *= _half_texel(band, 2 * height) * (2 * height)
+        return np.fft.irfft(waves, 2 * height, axis=1)
 
 
 def _half_texel(band: int, width: int) -> np.ndarray:
-    """The phase of each order at the first texel's centre."""
-    return np.exp(1j * np.pi / width * np.arange(band)).astype(np.complex64)[:, None]
-
-
-def _along_rows(matrix: np.ndarray, waves: np.ndarray) -> np.ndarray:
-    """`matrix` times complex [row, m, channel], as real [m, row, channel and part]."""
-    flat = np.ascontiguousarray(waves).view(np.float32).reshape(len(waves), -1)
-    return (matrix @ flat).reshape(len(matrix), -1, 6).swapaxes(0, 1)
+    """The phase of each order at the first texel's centre, for each channel."""
+    return np.exp(1j * np.pi / width * np.arange(band)).astype(np.complex64)[:, None].repeat(3, 1)
 
 
 @lru_cache(32)

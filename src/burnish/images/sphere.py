@@ -4,6 +4,8 @@ A panorama has u = atan2(z, x)/2π + ½ and v = acos(y)/π from the top. A cube 
 their axes of OpenGL, Vulkan and Direct3D, looked up by the world direction.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 FACES = ("px", "nx", "py", "ny", "pz", "nz")
@@ -48,6 +50,7 @@ def cube_directions(size: int) -> np.ndarray:
     return local @ FACE_AXES[:, None]
 
 
+@lru_cache(16)
 def cube_solid_angles(size: int) -> np.ndarray:
     """The solid angle of each texel of one face."""
     s, t = np.meshgrid(*[np.linspace(-1, 1, size + 1)] * 2)
@@ -82,27 +85,67 @@ def _rebin(values: np.ndarray, old_edges: np.ndarray, new_edges: np.ndarray) -> 
 
 
 def sample_cube(cube: np.ndarray, directions: np.ndarray) -> np.ndarray:
-    """Bilinear reads, clamped to each face's edge."""
-    size = cube.shape[1]
-    face = (directions @ FACE_AXES[:, 2].T).argmax(-1)
-    local = np.einsum("...ij,...j->...i", FACE_AXES[face], directions)
-    place = np.clip((local[..., :2] / local[..., 2:] + 1) * (size / 2) - 0.5, 0, size - 1)
-    near = place.astype(np.intp)
-    far, part = np.minimum(near + 1, size - 1), (place - near).astype(np.float32)
-    top, bottom = (
-        cube[face, row, near[..., 0]] * (1 - part[..., :1]) + cube[face, row, far[..., 0]] * part[..., :1]
-        for row in (near[..., 1], far[..., 1])
-    )
-    return top * (1 - part[..., 1:]) + bottom * part[..., 1:]
+    """Bilinear reads that blend across the faces' edges."""
+    return _sample_faces(_with_neighbours(cube), directions)
 
 
-def panorama_from_cube(cube: np.ndarray, height: int) -> np.ndarray:
-    panorama = np.empty((height, 2 * height, cube.shape[-1]), np.float32)
+def panorama_from_cube(cube: np.ndarray, height: int, cube_from_world: np.ndarray | None = None) -> np.ndarray:
+    faces, panorama = _with_neighbours(cube), np.empty((height, 2 * height, cube.shape[-1]), np.float32)
     step = max(1, _BLOCK // (2 * height))
     for top in range(0, height, step):
         directions = directions_at(centres(2 * height), centres(height)[top : top + step, None])
-        panorama[top : top + step] = sample_cube(cube, directions)
+        directions = directions if cube_from_world is None else directions @ cube_from_world.T.astype(np.float32)
+        panorama[top : top + step] = _sample_faces(faces, directions)
     return panorama
+
+
+def cube_places(directions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The face that each direction meets, and how far across and down it, from 0 to 1."""
+    x, y, z = np.moveaxis(directions, -1, 0)
+    major = np.maximum(np.abs(x), np.maximum(np.abs(y), np.abs(z)))
+    on_x = np.abs(x) == major
+    on_y = (np.abs(y) == major) & ~on_x
+    face = np.where(on_x, x < 0, np.where(on_y, 2 + (y < 0), 4 + (z < 0)))
+    across = np.where(on_x, -z * np.sign(x), np.where(on_y, x, x * np.sign(z)))
+    down = np.where(on_y, z * np.sign(y), -y)
+    return face, 0.5 + 0.5 * across / major, 0.5 + 0.5 * down / major
+
+
+def bilinear_taps(x: np.ndarray, y: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For places in texels, the index of the upper left texel, and the shares of the next column and row."""
+    column, row = np.floor(x), np.floor(y)
+    return row.astype(np.intp) * width + column.astype(np.intp), x - column, y - row
+
+
+def blend_taps(pixels: np.ndarray, first: np.ndarray, right: np.ndarray, down: np.ndarray) -> np.ndarray:
+    """Read `bilinear_taps` from …×W×C pixels."""
+    flat, width = pixels.reshape(-1, pixels.shape[-1]), pixels.shape[-2]
+    # Broadcasting over so short a last axis would be several times slower.
+    right, down = (np.repeat(share[..., None], flat.shape[1], -1) for share in (right, down))
+    a, b, c, d = (flat[offset:].take(first, 0, mode="clip") for offset in (0, 1, width, width + 1))
+    for near, far, share in ((a, b, right), (c, d, right), (a, c, down)):
+        far -= near
+        far *= share
+        near += far
+    return a
+
+
+def _sample_faces(faces: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    width = faces.shape[1]
+    face, *place = cube_places(directions)
+    x, y = (part * (width - 2) + 0.5 for part in place)
+    first, right, down = bilinear_taps(x, y, width)
+    return blend_taps(faces, first + face * width * width, right, down)
+
+
+def _with_neighbours(cube: np.ndarray) -> np.ndarray:
+    """Each face with a border of one texel, taken from the faces round it."""
+    size = cube.shape[1]
+    faces = np.pad(cube.astype(np.float32, copy=False), ((0, 0), (1, 1), (1, 1), (0, 0)), "edge")
+    rows, columns = np.nonzero(np.pad(np.zeros((size, size), bool), 1, constant_values=True))
+    local = np.stack([(2 * columns - 1) / size - 1, (2 * rows - 1) / size - 1, np.ones(len(rows))], -1)
+    faces[:, rows, columns] = _sample_faces(faces, local.astype(np.float32) @ FACE_AXES)
+    return faces
 
 
 def with_border(panorama: np.ndarray) -> np.ndarray:
@@ -110,3 +153,20 @@ def with_border(panorama: np.ndarray) -> np.ndarray:
     poles = np.roll(panorama[[0, -1]], panorama.shape[1] // 2, axis=1)
     tall = np.concatenate([poles[:1], panorama, poles[1:]])
     return np.concatenate([tall[:, -1:], tall, tall[:, :1]], axis=1)
+
+
+def panorama_mean(panorama: np.ndarray) -> np.ndarray:
+    """The mean over the sphere, for each channel."""
+    height, width = panorama.shape[:2]
+    return panorama_solid_angles(height, width) @ (np.ones(width, np.float32) @ panorama) / (4 * np.pi)
+
+
+def cube_mean(cube: np.ndarray) -> np.ndarray:
+    weights = cube_solid_angles(cube.shape[1]).ravel() / (4 * np.pi)
+    return weights @ cube.sum(0, dtype=np.float32).reshape(len(weights), -1)
+
+
+def turn_about_y(degrees: float) -> np.ndarray:
+    """The 3×3 rotation that is counter-clockwise seen from above."""
+    cosine, sine = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    return np.array([[cosine, 0, sine], [0, 1, 0], [-sine, 0, cosine]])

@@ -1,7 +1,7 @@
 """Light from all round the scene."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from burnish.errors import BurnishError
 from burnish.files import PathLike
 from burnish.parameters import Checked, setting
+from burnish.scene.bakes import MANIFEST, Prefiltered, read_bake
 from burnish.scene.panoramas import checked_panorama, read_faces, read_panorama
 from burnish.scene.skies import SKIES, sky_pixels
 
@@ -24,9 +25,12 @@ class Environment(Checked):
     pixels: np.ndarray
     intensity: float = setting("number", 1.0, "Multiplies the radiance.", 0)
     rotation: float = setting("number", 0.0, "Degrees about +Y, counter-clockwise seen from above.")
+    prefiltered: Prefiltered | None = field(default=None, kw_only=True)  # the maps of the bake that it was read from
 
     def __setattr__(self, name: str, value: Any) -> None:
-        super().__setattr__(name, checked_panorama(value) if name == "pixels" else value)
+        if name == "pixels":
+            value, self.prefiltered = checked_panorama(value), None
+        super().__setattr__(name, value)
 
     @classmethod
     def load(
@@ -42,6 +46,9 @@ class Environment(Checked):
         path = Path(source)
         if not path.exists():
             raise BurnishError(f"cannot read {path}: no such file. The built-in environments are {', '.join(SKIES)}")
+        if path.name == MANIFEST or (path / MANIFEST).is_file():
+            pixels, prefiltered = read_bake(path if path.is_dir() else path.parent)
+            return cls(pixels, intensity, rotation, prefiltered=prefiltered)
         return cls(read_panorama(path), intensity, rotation)
 
     def __repr__(self) -> str:
