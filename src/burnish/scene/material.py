@@ -128,7 +128,8 @@ class Material:
         target = load_model(model)
         if target == self.model:
             return self
-        own = {name: getattr(self, name) for name in self.model.parameters}
+        own = {parameter.name: parameter.default for parameter in self.model.swept}
+        own |= {name: value for name, value in self.values.items() if name in self.model.parameters}
         offered = _translations(own) | own
         carried = {key: value for key, value in self.values.items() if key in _SHARED_NAMES}
         for name, parameter in target.parameters.items():
