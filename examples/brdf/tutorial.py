@@ -35,6 +35,7 @@ def render_step(step, height=160):
         scene = bn.Scene(balls, environment=bn.Environment.load(lighting))
     else:
         scene = bn.Scene(balls, lights=lighting, environment=None)
+    scene.background = 0.25**gamma  # the same grey in every picture
     camera = bn.Camera.orthographic((0, 0, 5), (0, 0, 0), height=1)
     return bn.render(scene, camera, size=(3 * height, height), tonemap="none", gamma=gamma, shadows=False)
 

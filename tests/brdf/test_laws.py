@@ -5,6 +5,7 @@ import json
 import pytest
 
 import burnish as bn
+from burnish.brdf import load_model
 
 # One shader holds every fault, chosen by a parameter, so that it is compiled once.
 FAULTY = """
@@ -120,6 +121,13 @@ def test_kurt_gains_energy():
     verdicts = bn.Brdf("kurt", f0=1, mx=0.3, my=0.3, exponent=0.5).check()
     assert broken(verdicts) == {"energy"}
     assert verdicts["energy"].where["parameters"]["visibility"] == "power"
+
+
+def test_kurt_with_the_misprinted_denominator_is_caught(authored):
+    misprinted = load_model("kurt").text.replace(
+        "vec2f(l.z, v.z), vec2f(COSINE_FLOOR)", "vec2f(dot(l, v), v.z), vec2f(-1.0)"
+    )
+    assert {"finite", "reciprocity"} <= broken(authored(misprinted).check(sweep=False))
 
 
 def test_the_thinnest_kurt_lobe_is_normalised_and_sampled():

@@ -111,3 +111,13 @@ def test_damaged_files(measured, tmp_path, damage, words):
     with pytest.raises(bn.BurnishError, match=words):
         bn.Brdf(path)
     path.unlink()
+
+
+def test_a_measurement_renders_as_the_model_that_made_it(measured):
+    def picture(material):
+        scene = bn.Scene([bn.SceneObject(bn.Sphere(), material)], lights=[bn.DirectionalLight()])
+        return bn.render(scene, size=32, passes=["radiance"], shadows=False).radiance
+
+    expected = picture(bn.CookTorranceMaterial(**VALUES))
+    assert expected[..., :3].max() > 1
+    np.testing.assert_allclose(picture(bn.Material(measured)), expected, rtol=0.02, atol=0.005)

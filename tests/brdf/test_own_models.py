@@ -78,7 +78,8 @@ def test_header_and_parameters(authored):
 
 
 def body(statement):
-    return f"// One.\n/* Two,\n three. */ fn half(x: f32) -> f32 {{ return x / 2.0; }}\n{SIGNATURE} {{\n{statement}\nreturn Lobes();\n}}"
+    preamble = "// One.\n/* Two,\n three. */ fn half(x: f32) -> f32 { return x / 2.0; }"
+    return f"{preamble}\n{SIGNATURE} {{\n{statement}\nreturn Lobes();\n}}"
 
 
 def parameter(line):
@@ -119,6 +120,8 @@ def test_errors_point_at_the_authors_line(authored, text, words):
 def test_a_file_without_the_function_or_no_file(authored, tmp_path):
     with pytest.raises(bn.BurnishError, match="needs `fn brdf"):
         authored("")
+    with pytest.raises(bn.BurnishError, match="has data"):
+        authored(GREY.replace("vec3f(0.25)", "measured_texel(0u).rgb"))
     with pytest.raises(bn.BurnishError, match="cannot read"):
         bn.Brdf(tmp_path / "absent.wgsl")
 

@@ -19,7 +19,7 @@ from burnish.errors import BurnishError, unknown
 from burnish.files import PathLike
 from burnish.parameters import Parameter
 
-_COUNT = Parameter("count", "integer", 1, low=0, high=100_000_000)
+_COUNT = Parameter("count", "integer", 1, low=0, high=10_000_000)
 _SEED = Parameter("seed", "integer", 0, low=0)
 _VIEWS_AT_ONCE = 4096
 

@@ -51,7 +51,7 @@ class Model:
 
     @cached_property
     def _header(self) -> list[str]:
-        return [line.strip() for line in re.findall(r"^\s*//!(.*)", self.text, re.MULTILINE)]
+        return [line.strip() for line in re.findall(r"^[ \t]*//!(.*)", self.text, re.MULTILINE)]
 
     @property
     def parameters(self) -> dict[str, Parameter]:
@@ -111,7 +111,9 @@ def _authored(path: str, text: str) -> Model:
     if len(text) > _LONGEST_TEXT:
         raise BurnishError(f"{path} is too long for a model; the limit is {_LONGEST_TEXT:,} characters")
     model = Model(Path(path).stem, text, path)
-    model.parts()  # a malformed file fails where it is named, not at the first render
+    own = model.parts()[-1]  # a malformed file fails where it is named, not at the first render
+    if isinstance(own, Snippet) and re.search(r"\bmeasured_texel\b", own.text):
+        raise BurnishError(f"{path} calls `measured_texel`, but only a model loaded from a .binary file has data")
     return model
 
 

@@ -33,7 +33,7 @@ def read_schema(text: str, file: str) -> Schema:
     for number, code in enumerate(struct[1].split("\n"), line_at(text, struct.start(1))) if struct else ():
         if not code.strip():
             continue
-        member, annotation = _MEMBER.fullmatch(code.strip()), _ANNOTATION.search(lines[number - 1].strip())
+        member, annotation = _MEMBER.fullmatch(code.strip()), _ANNOTATION.search(" ".join(lines[number - 1].split()))
         try:
             if member is None or annotation is None:
                 raise BurnishError("give each parameter a line like `name: f32, // = DEFAULT in [LOW, HIGH]: Help.`")

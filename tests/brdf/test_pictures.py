@@ -1,0 +1,33 @@
+"""What the renderer draws is what the lab evaluates."""
+
+import numpy as np
+
+import burnish as bn
+from burnish.analysis.directions import direction
+from burnish.brdf import load_model
+
+
+def seen_on_a_floor(material, view, **lighting):
+    """The radiance toward `view`, a direction in the floor's own frame: x, −z and y of the world."""
+    camera = bn.Camera.orthographic(3 * in_the_world(view), (0, 0, 0), height=0.1)
+    scene = bn.Scene([bn.SceneObject(bn.Plane(), material)], **lighting)
+    return bn.render(scene, camera, size=4, passes=["radiance"], shadows=False).radiance[2, 2, :3]
+
+
+def in_the_world(local):
+    return np.array([local[0], local[2], -local[1]])
+
+
+def test_a_lamp_shows_the_value_and_a_copy_shows_the_same(authored):
+    values = {"albedo": (0.1, 0.3, 0.5), "f0": 0.5, "mx": 0.5, "my": 0.1}
+    light, view = direction(50, 170), direction(30, 5)
+    lights = [bn.DirectionalLight(direction=-in_the_world(light), intensity=1)]
+    seen = seen_on_a_floor(bn.KurtMaterial(**values), view, lights=lights)
+    np.testing.assert_allclose(seen, bn.Brdf("kurt", **values).evaluate(light, view) * light[2], rtol=5e-3)
+    copy = authored(load_model("kurt").text).model
+    np.testing.assert_array_equal(seen_on_a_floor(bn.Material(copy, **values), view, lights=lights), seen)
+
+
+def test_another_model_does_not_take_kurts_unset_index():
+    assert bn.KurtMaterial().with_model("pbr").ior == 1.5
+    assert bn.KurtMaterial(ior=2).with_model("pbr").ior == 2
