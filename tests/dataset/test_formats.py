@@ -39,6 +39,13 @@ def assert_sheet_shows_boxes(folder):
     assert (tiles[64, :, 64] < 250).all() and (tiles[0, :, 0] == 255).all()
 
 
+@pytest.fixture(scope="module", autouse=True)
+def without_processes(run_here):
+    with pytest.MonkeyPatch.context() as patch:
+        run_here(patch)
+        yield
+
+
 @pytest.fixture(scope="module")
 def nerfstudio(tmp_path_factory):
     root = tmp_path_factory.mktemp("nerfstudio")

@@ -91,10 +91,11 @@ def has_ended(process):
         return True
 
 
-def test_workers_order_and_shards_change_nothing(models, undisturbed, tmp_path):
+def test_workers_order_and_shards_change_nothing(models, undisturbed, tmp_path, run_here, monkeypatch):
     backwards = sorted(models.iterdir(), reverse=True)
     assert bn.make_dataset(backwards, tmp_path, shard="1/2", workers=2, **SETTINGS).ok == 2
     assert sorted(read_manifest(tmp_path)) == ["b", "d"]
+    run_here(monkeypatch)
     summary = bn.make_dataset(backwards, tmp_path, **SETTINGS)
     assert (summary.ok, summary.skipped) == (2, 2)
     assert contents(tmp_path) == undisturbed
@@ -135,7 +136,7 @@ def test_a_full_disk_stops_the_run_and_a_lost_device_does_not(models, undisturbe
     assert not (faults / "lost-0001.png").exists() and contents(tmp_path / "out") == undisturbed
 
 
-def test_ctrl_c_and_a_kill_lose_nothing(cli, models, undisturbed, faults, tmp_path):
+def test_ctrl_c_and_a_kill_lose_nothing(cli, models, undisturbed, faults, tmp_path, run_here, monkeypatch):
     out = tmp_path / "out"
     words = ["dataset", models, "-o", out, *QUICK_FLAGS, "--cameras", "random", "--workers", 1]
 
@@ -159,6 +160,7 @@ def test_ctrl_c_and_a_kill_lose_nothing(cli, models, undisturbed, faults, tmp_pa
     first_written = (out / "a/images/0000.png").stat().st_mtime_ns
     assert stop_at("hang-0002.png", "ab", lambda pid: os.kill(pid, signal.SIGKILL)) == -signal.SIGKILL
     assert list(out.glob(".*/*/images"))  # the kill came in the middle of a model
+    run_here(monkeypatch)
     assert cli(*words).status == 0
     assert contents(out) == undisturbed and (out / "a/images/0000.png").stat().st_mtime_ns == first_written
 

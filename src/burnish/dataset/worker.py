@@ -27,6 +27,7 @@ from burnish.rendering import Frame, Renderer
 
 _LAYOUTS = {"nerfstudio": Nerfstudio, "nerf": Nerf, "colmap": Colmap, "webdataset": WebDataset}
 _WAITING_FRAMES_A_THREAD = 4
+_SWITCH_SECONDS = 0.0005  # every call to the device gives up the GIL, and would wait 5 ms to get it back from the loader
 _IDLE_SECONDS = 300  # then it gives its memory back; a cluster's worker outlives a client that was killed
 
 
@@ -130,6 +131,7 @@ def _serve(channel: Any) -> None:
             os._exit(0)  # the pipe closed: the run is over, or was killed
 
     route_warnings()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     worker = Worker(channel, *pickle.load(sys.stdin.buffer))
     accepted: queue.SimpleQueue[tuple[Outcome, Future[Stage | None]]] = queue.SimpleQueue()
     threading.Thread(target=take_jobs).start()
