@@ -6,11 +6,12 @@ from pathlib import Path
 
 import burnish as bn
 from burnish.demo import demo_scene
+from burnish.scene import frame_scene
 
 ROOT = Path(__file__).parents[1]
 SIZES = {
     "demo": (840, 600),
-    "three_materials": (480, 280),
+    "three_materials": (480, 220),
     "metallic_roughness": (540, 440),
     "twenty_materials": (640, 520),
     "rock": (720, 360),
@@ -30,5 +31,6 @@ if __name__ == "__main__":
     with bn.Renderer() as renderer:
         for name in sys.argv[1:] or SIZES:
             path = ROOT / "docs" / "images" / f"{name}.png"
-            renderer.render(scene_of(name), size=SIZES[name], quality="high").save(path)
+            scene, size = scene_of(name), SIZES[name]
+            renderer.render(scene, scene.camera or frame_scene(scene, size, fov=12), size=size).save(path)
             print(path)
