@@ -97,24 +97,27 @@ fn base_visibility(base: Base, l: vec3f) -> f32 {
     return v_smith_correlated(l.z, base.v.z, base.alpha.y);
 }
 
-// The base, given the value of its distribution of normals. A light with a size brings a mean value.
-fn base_lobes(base: Base, l: vec3f, distribution: f32) -> Lobes {
-    let toward_light = base_albedo(base, l);
-    let single = base_fresnel(base, 0.5 * length(l + base.v)) * (distribution * base_visibility(base, l));
-    let multiple = base_reflector(base).regained
-        * (base.toward_view.loss * toward_light.loss / (PI * base.table.mean.loss));
-    // The floor keeps a perfect mirror, which lets nothing through, from dividing 0 by 0.
-    let entering = let_through(base.dielectric, toward_light) / max(let_through(base.dielectric, base.table.mean), 1e-3);
-    var lobes = Lobes(base.body * ((1.0 - base.transmission) * entering / PI), single + multiple);
+// Given the value of the distribution of normals, because a light with a size brings a mean value.
+fn single_bounce(base: Base, l: vec3f, distribution: f32) -> vec3f {
+    return base_fresnel(base, 0.5 * length(l + base.v)) * (distribution * base_visibility(base, l));
+}
+
+fn under_sheen(base: Base, l: vec3f, lobes: Lobes) -> Lobes {
     if max3(base.sheen.color) > 0.0 {
         let most = max(sheen_albedo(base.sheen, l.z), sheen_albedo(base.sheen, base.v.z));
         let left = 1.0 - max3(base.sheen.color) * min(most, 1.0);
         let sheen = sheen_lobe(base.sheen, l, base.v, half_vector(l, base.v), most);
-        lobes = Lobes(lobes.diffuse * left, lobes.specular * left + sheen);
+        return Lobes(lobes.diffuse * left, lobes.specular * left + sheen);
     }
     return lobes;
 }
 
 fn evaluate_base(base: Base, l: vec3f) -> Lobes {
-    return base_lobes(base, l, d_ggx_anisotropic(along_stretch(base, half_vector(l, base.v)), base.alpha));
+    let toward_light = base_albedo(base, l);
+    let single = single_bounce(base, l, d_ggx_anisotropic(along_stretch(base, half_vector(l, base.v)), base.alpha));
+    let multiple = base_reflector(base).regained
+        * (base.toward_view.loss * toward_light.loss / (PI * base.table.mean.loss));
+    // The floor keeps a perfect mirror, which lets nothing through, from dividing 0 by 0.
+    let entering = let_through(base.dielectric, toward_light) / max(let_through(base.dielectric, base.table.mean), 1e-3);
+    return under_sheen(base, l, Lobes(base.body * ((1.0 - base.transmission) * entering / PI), single + multiple));
 }

@@ -1,4 +1,7 @@
 // How `pbr` answers each kind of light. Lamps get exactly its BRDF, and the environment gets the split sum.
+//
+// The split sum keeps each lobe's albedo toward the viewer, and simplifies its shape: the body is Lambertian, and
+// further bounces follow the first (Turquin 2019). Sources do the same, so lifting one out changes no shading.
 
 #include "shading/disc.wgsl"
 #include "shading/frame.wgsl"
@@ -31,33 +34,45 @@ fn emission_left(response: Response) -> f32 {
     return select(1.0, 1.0 - coat_albedo(response.coat, response.coat.v.z), HAS_CLEARCOAT);
 }
 
-// Both layers with their cosines, for a disc of light. A lamp is a disc with no radius and no spread.
-// `shares` scale the highlights of the base and of the coat.
-fn disc_response(surface: Surface, response: Response, toward: vec3f, radius: f32, spread: f32, shares: vec2f) -> Lobes {
-    let base = response.base;
+fn lamp_response(surface: Surface, response: Response, toward: vec3f) -> Lobes {
     let l = toward * response.frame;
-    let cosine = select(max(l.z, 0.0), disc_cosine(l.z, radius), radius > 0.0);
-    let d = d_ggx_over_disc(along_stretch(base, l), along_stretch(base, base.v), base.alpha, radius, spread);
-    var lobes = base_lobes(base, above_horizon(vec3f(l.xy, cosine)), d * shares.x);
-    var weight = cosine * in_front(surface, toward);
-    var on_top = vec3f(0.0);
+    var weight = max(l.z, 0.0) * in_front(surface, toward);
+    var others = vec3f(0.0);
     if HAS_CLEARCOAT {
         let coat = response.coat;
         let coat_l = toward * response.coat_frame;
-        let coat_cosine = select(max(coat_l.z, 0.0), disc_cosine(coat_l.z, radius), radius > 0.0);
-        let coat_d = d_ggx_over_disc(coat_l, coat.v, vec2f(coat.table.alpha), radius, spread);
-        on_top = coat_lobe(coat, above_horizon(vec3f(coat_l.xy, coat_cosine)), coat_d * shares.y) * coat_cosine;
-        weight *= under_coat(coat, coat_cosine);
+        let d = d_ggx(half_vector(above_horizon(coat_l), coat.v), coat.table.alpha);
+        others += coat_lobe(coat, above_horizon(coat_l), d) * max(coat_l.z, 0.0);
+        weight *= under_coat(coat, max(coat_l.z, 0.0));
     }
-    return Lobes(lobes.diffuse * weight, lobes.specular * weight + on_top);
+    if HAS_TRANSMISSION {
+        others += lamp_through(response, l);
+    }
+    let lobes = evaluate_base(response.base, above_horizon(l));
+    return Lobes(lobes.diffuse * weight, lobes.specular * weight + others);
 }
 
-fn lamp_response(surface: Surface, response: Response, toward: vec3f) -> Lobes {
-    var lobes = disc_response(surface, response, toward, 0.0, 0.0, vec2f(1.0));
-    if HAS_TRANSMISSION {
-        lobes.specular += lamp_through(response, toward * response.frame);
+// `gain` turns the single bounce into all bounces.
+fn source_response(surface: Surface, response: Response, index: u32, gain: vec3f) -> Lobes {
+    let base = response.base;
+    let source = environment_source(index);
+    let centre = source.direction * response.frame;
+    let cosine = disc_cosine(centre.z, source.radius);
+    let l = above_horizon(vec3f(centre.xy, cosine));
+    let d = d_ggx_over_disc(along_stretch(base, centre), along_stretch(base, base.v), base.alpha, source.radius, surface.normal_spread);
+    let gloss = single_bounce(base, l, d * source_share(index, base.alpha, HAS_ANISOTROPY)) * gain;
+    let lobes = under_sheen(base, l, Lobes(base.body * ((1.0 - base.transmission) / PI), gloss));
+    var on_top = vec3f(0.0);
+    if HAS_CLEARCOAT {
+        let coat = response.coat;
+        let alpha = vec2f(coat.table.alpha);
+        let coat_centre = source.direction * response.coat_frame;
+        let coat_cosine = disc_cosine(coat_centre.z, source.radius);
+        let coat_d = d_ggx_over_disc(coat_centre, coat.v, alpha, source.radius, surface.normal_spread);
+        on_top = coat_lobe(coat, above_horizon(vec3f(coat_centre.xy, coat_cosine)), coat_d * source_share(index, alpha, false)) * coat_cosine;
     }
-    return lobes;
+    let weight = cosine * in_front(surface, source.direction) * emission_left(response);
+    return Lobes(lobes.diffuse * weight, lobes.specular * weight + on_top);
 }
 
 // KHR_materials_transmission: a lamp behind a thin wall is seen as its mirror image would be reflected.
@@ -105,9 +120,10 @@ fn environment_response(surface: Surface, response: Response, blocking: Blocking
         normal,
     );
     let gloss = lobe_light(blocking, stretched, along_stretch(base, base.v), base.alpha, HAS_ANISOTROPY);
+    let single = gloss_albedo(base);
     let multiple = base_reflector(base).regained * base.toward_view.loss;
     let left = base_left(response);
-    var specular = (gloss_albedo(base) * gloss + multiple * ambient) * left;
+    var specular = (single + multiple) * gloss * left;
     specular += sheen_share(base) * ambient * emission_left(response);
     if HAS_CLEARCOAT {
         let coat = response.coat;
@@ -115,12 +131,10 @@ fn environment_response(surface: Surface, response: Response, blocking: Blocking
     }
     var sum = Lobes(base.body * ambient * ((1.0 - base.transmission) * left * occlusion), specular * occlusion);
 
+    let gain = 1.0 + multiple / max(single, vec3f(1e-4));
     for (var index = 0u; index < SOURCE_COUNT; index++) {
-        let source = environment_source(index);
-        let coat_share = source_share(index, vec2f(response.coat.table.alpha), false);
-        let shares = vec2f(source_share(index, base.alpha, HAS_ANISOTROPY), coat_share);
-        let lobes = disc_response(surface, response, source.direction, source.radius, surface.normal_spread, shares);
-        sum = added(sum, lobes, source.irradiance * source_visibility(blocking, surface, index));
+        let light = environment_source(index).irradiance * source_visibility(blocking, surface, index);
+        sum = added(sum, source_response(surface, response, index, gain), light);
     }
     return sum;
 }

@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+from shading.probe import shade, tilted
+
+from burnish.errors import BurnishWarning
+from burnish.scene import DirectionalLight, PbrMaterial, Texture
+from burnish.scene.material import MAP_SLOTS
+from burnish.shading import Materials, look_of
+from burnish.shading.mips import mean_color, mip_chain
+
+RAMP = np.array([[0, 0.25, 0.5, 1]])
+
+
+def looked_up(texture, **points):
+    return shade(PbrMaterial(unlit=True, base_color=1, base_color_map=texture), **points).emission[:, 0]
+
+
+def along(*us):
+    return [(u, 0.5) for u in us]
+
+
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+@pytest.mark.parametrize(("value", "dtype"), [(128, np.uint8), (128 * 257, np.uint16), (0.21586, np.float32)])
+def test_colour_maps_are_srgb_unless_they_are_floats(channels, value, dtype):
+    assert looked_up(np.full((3, 5, channels), value, dtype)) == pytest.approx(0.21586, abs=0.002)
+
+
+def test_data_maps_are_linear_and_use_their_channels():
+    texel = np.array([[(0, 128, 64)]], np.uint8)
+    shaded = shade(PbrMaterial(roughness=1, metallic=1, metallic_roughness_map=texel))
+    assert (shaded.roughness[0], shaded.metallic[0]) == pytest.approx((128 / 255, 64 / 255))
+
+
+@pytest.mark.parametrize(("wrap", "expected"), [("repeat", 0.25), ("clamp", 1), ("mirror", 0.5)])
+def test_wrapping(wrap, expected):
+    assert looked_up(Texture(RAMP, wrap_u=wrap), uv0=along(1.375)) == pytest.approx(expected)
+
+
+def test_filters_coordinate_sets_and_transforms():
+    assert looked_up(Texture(RAMP), uv0=along(0.7)) == pytest.approx(0.65, abs=0.003)
+    assert looked_up(Texture(RAMP, mag_filter="nearest"), uv0=along(0.7)) == pytest.approx(0.5)
+    swapped = Texture(RAMP, uv_set=1, transform=[[0, 2, 0.125], [1, 0, 0]])
+    assert looked_up(swapped, uv1=[(0.9, 0.125), (0.1, 0.375)]) == pytest.approx([0.25, 1])
+
+
+def test_a_distant_checker_is_half_as_bright_in_linear_light():
+    checker = (np.indices((16, 16)).sum(0) % 2 * 255).astype(np.uint8)
+    place = {"uv0": [(1 / 32, 1 / 32)], "footprint": 0.5}
+    assert looked_up(Texture(checker), **place) == pytest.approx(0.5, abs=0.006)
+    assert looked_up(Texture(checker, mipmaps=False), **place) == pytest.approx(0, abs=0.006)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (7, 5), (1, 9), (300, 518)])
+def test_mips_keep_the_mean_at_any_size(shape):
+    pixels = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
+    chain = mip_chain(pixels, False)
+    assert [level.shape[:2] for level in chain] == [tuple(max(1, n >> i) for n in shape) for i in range(len(chain))]
+    assert mean_color(chain, False) == pytest.approx(pixels.mean((0, 1)) / 255, abs=0.006)
+
+
+def test_a_normal_map_follows_the_bitangent_when_mirrored():
+    material = PbrMaterial(base_color=1, specular=0, normal_map=np.array([[tilted(30, 90) / 2 + 0.5]]))
+    shaded = shade(material, [DirectionalLight(direction=-tilted(30, 90))], handedness=[1, -1])
+    assert shaded.normal == pytest.approx(tilted(30, [90, -90]), abs=0.002)
+    assert shaded.total[:, 0] == pytest.approx([1, 0.5], abs=0.003)
+
+
+def test_an_edit_is_written_in_place_and_plain_materials_share_a_look(device):
+    materials, table = [PbrMaterial(roughness=0.1), PbrMaterial(base_color=0.2, emissive=1)], Materials(device)
+    assert look_of(materials[0]) == look_of(materials[1])
+    assert table.update(materials)
+    materials[1].base_color = 0.5
+    assert not table.update(materials)
+    assert table.mean_albedo[:, 0] == pytest.approx([0.8, 0.5])
+    materials[1].base_color_map = RAMP
+    assert table.update(materials)
+    assert table.mean_albedo[1] == pytest.approx(0.5 * RAMP.mean())
+
+
+def test_what_passes_the_devices_limits_is_reduced_with_a_warning(device, monkeypatch):
+    limits = {"max-texture-dimension-2d": 2, "max-sampled-textures-per-shader-stage": 16}
+    monkeypatch.setattr(device, "limits", device.limits | limits)
+    with pytest.warns(BurnishWarning, match="4×1 was scaled down to 2×1"):
+        Materials(device).update([PbrMaterial(base_color_map=RAMP)])
+    maps = {slot: np.ones((1, 1)) for slot in MAP_SLOTS}
+    with pytest.warns(BurnishWarning, match="left out: specular_color_map"):
+        Materials(device).update([PbrMaterial(transmission=1, **maps)])
