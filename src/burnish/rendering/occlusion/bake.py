@@ -9,15 +9,16 @@ from burnish.gpu import Device, Table
 from burnish.ibl import MAX_SOURCES, EnvironmentLight
 from burnish.rendering.occlusion import rays
 from burnish.rendering.occlusion.floor import FLOOR
+from burnish.rendering.occlusion.layout import NEIGHBOURS
 from burnish.rendering.occlusion.survey import KINDS, OCCLUDER, PLACEMENT, SITE, Budget, Survey
 from burnish.scene import Material, Mesh
 from burnish.wgsl import Struct, assemble, constants
 
 DEFAULT = Budget(
-    probes=24_000, floor_probes=16_000, occluders=30_000, axes=160, source_rays=80, map_texels=3 << 20, bounces=2
+    probes=14_000, floor_probes=14_000, occluders=24_000, axes=128, source_rays=64, map_texels=3 << 20, bounces=2
 )
 HIGH = Budget(
-    probes=100_000, floor_probes=64_000, occluders=100_000, axes=320, source_rays=160, map_texels=15 << 19, bounces=3
+    probes=60_000, floor_probes=60_000, occluders=100_000, axes=320, source_rays=160, map_texels=15 << 19, bounces=3
 )
 
 _SCENE = Struct("OcclusionScene", floor=FLOOR, unit="f32")
@@ -27,12 +28,21 @@ _MAPS = Struct(
     radius="f32",
     half_size="vec3f",
     slack="f32",
-    size="u32",
+    least_depth="f32",
+    depth_steps="f32",  # in a world unit
+    size="f32",
     count="u32",
     probe_bits="u32",
     occluders="u32",
 )
-_SOURCE = Struct("ProbedSource", irradiance="vec3f", first_map="u32", maps="u32")
+_SOURCE = Struct(
+    "ProbedSource",
+    direction="vec3f",
+    set_below="f32",  # the cosine under which all its rays are below the horizon
+    irradiance="vec3f",
+    first_map="u32",
+    maps="u32",
+)
 _SWEEP = Struct(
     "Sweep",
     sources=(_SOURCE, MAX_SOURCES),
@@ -47,8 +57,8 @@ _PROBE_TEXELS = 3
 _MAPS_A_THREAD = 8
 _MAP_SIZES = (64, 384)
 _FEWEST_AXES = 12
-_ROUGH_AXES = 27  # about this many find the light that is bounced
-_ROUGH_SOURCE_RAYS = 3
+_ROUGH_AXES = 18  # about this many find the light that is bounced
+_ROUGH_SOURCE_RAYS = 2
 _TEXEL_BYTES = 16
 
 _SHARED = (constants(PROBE_TEXELS=_PROBE_TEXELS, **KINDS), FLOOR.wgsl, _SCENE.wgsl)
@@ -68,6 +78,7 @@ _GATHER = (
     SITE.loader("load_site", "table_texel(sites, {})"),
     "rendering/occlusion/gather.wgsl",
 )
+_SMOOTH = (*_SHARED, constants(NEIGHBOURS=NEIGHBOURS), _SOURCE.wgsl, _SWEEP.wgsl, "rendering/occlusion/smooth.wgsl")
 PARTS = (
     *_SHARED,
     PLACEMENT.wgsl,
@@ -129,18 +140,29 @@ class _Bake:
     ) -> None:
         self._device, self._survey, self._budget = device, survey, budget
         # A scene that needs more probes or occluders than the budget's gets fewer rays, and takes no longer.
-        load = max(1, len(survey.sites) / (3 * budget.probes), len(survey.occluders) / budget.occluders)
+        load = max(
+            1, len(survey.sites) / (3 * budget.probes + budget.floor_probes), len(survey.occluders) / budget.occluders
+        )
         self._axes = max(_FEWEST_AXES, round(budget.axes / load))
         self._stride = _rough_stride(self._axes)
-        self._source_rays = rays.source_ray_counts(environment.sources, round(budget.source_rays / load))
-        self._irradiances = np.reshape([source.irradiance / unit for source in environment.sources], (-1, 3))
-        self._maps = self._axes + int(self._source_rays.sum())
+        sources = environment.sources
+        counts = rays.source_ray_counts(sources, round(budget.source_rays / load))
+        spreads = [source.spread_directions(count) for source, count in zip(sources, counts, strict=True)]
+        widest = [(spread @ source.direction).min() for source, spread in zip(sources, spreads, strict=True)]
+        self._sources = _SOURCE.pack(
+            len(sources),
+            direction=np.reshape([source.direction for source in sources], (-1, 3)),
+            set_below=-np.sqrt(1 - np.clip(widest, 0, 1) ** 2),
+            irradiance=np.reshape([source.irradiance / unit for source in sources], (-1, 3)),
+            first_map=self._axes + np.cumsum(counts) - counts,
+            maps=counts,
+        )
+        self._maps = self._axes + int(counts.sum())
         axes = rays.even_axes(self._axes)
-        spreads = zip(environment.sources, self._source_rays, strict=True)
         self._rays = np.concatenate(
             [
                 rays.ray_texels(axes, rays.axis_radiances(residual, self._axes, 1)),
-                *(rays.ray_texels(source.spread_directions(count)) for source, count in spreads),
+                *map(rays.ray_texels, spreads),
                 rays.ray_texels(axes[:: self._stride], rays.axis_radiances(residual, self._axes, self._stride)),
             ]
         )
@@ -154,43 +176,46 @@ class _Bake:
             "depths": device.buffer(self._maps * int(maps["size"][0]) ** 2 * _TEXEL_BYTES),
             "occluders": Table.of(device, survey.occluders).view,
             "sites": Table.of(device, survey.sites).view,
+            "gathered": Table(device, _PROBE_TEXELS * len(survey.sites), "STORAGE_BINDING").view,
+            "smoothed": outputs["occlusion_probes"],
+            "neighbours": device.buffer(survey.neighbours),
             "openness": device.buffer(4 * len(survey.sites)),
         }
         threads = len(survey.occluders) * -(-self._maps // _MAPS_A_THREAD)
         device.run(device.kernel(assemble(*_DRAW)), threads, resources)
-        gather = device.kernel(assemble(*_GATHER))
+        gather = device.kernel(assemble(constants(HAS_FLOOR=bool(survey.floor["first_probe"][0])), *_GATHER))
         before, after = (device.buffer(8 * len(survey.sites)) for _ in range(2))
         for index in range(self._budget.bounces + 1):
             sweep = device.uniform(self._sweep_record(index))
             device.run(gather, len(survey.sites), resources | {"sweep": sweep, "radiances": before, "outlets": after})
             before, after = after, before
+        device.run(device.kernel(assemble(*_SMOOTH)), len(survey.sites), resources | {"sweep": sweep})
 
     def _map_record(self) -> np.ndarray:
         survey = self._survey
         size = min(np.sqrt(self._budget.map_texels / self._maps), 3 * survey.radius / survey.spacing)
+        probe_bits = len(survey.sites).bit_length()
         return _MAPS.pack(
             centre=survey.bounds.mean(0),
             radius=survey.radius,
             half_size=np.ptp(survey.bounds, axis=0) / 2,
             slack=survey.slack,
-            size=np.clip(size, *_MAP_SIZES),
+            least_depth=-1.01 * survey.radius,
+            depth_steps=(1 << min(32 - probe_bits, 20)) / (2.02 * survey.radius),
+            size=int(np.clip(size, *_MAP_SIZES)),
             count=self._maps,
-            probe_bits=len(survey.sites).bit_length(),
+            probe_bits=probe_bits,
             occluders=len(survey.occluders),
         )
 
     def _sweep_record(self, index: int) -> np.ndarray:
         """The last sweep uses every ray. Those before it only find what each probe passes on, and use a few."""
-        is_last, counts = index == self._budget.bounces, self._source_rays
-        sources = _SOURCE.pack(
-            len(counts),
-            irradiance=self._irradiances,
-            first_map=self._axes + np.cumsum(counts) - counts,
-            maps=counts if is_last else np.minimum(counts, _ROUGH_SOURCE_RAYS),
-        )
+        is_last, sources = index == self._budget.bounces, self._sources.copy()
+        if not is_last:
+            sources["maps"] = np.minimum(sources["maps"], _ROUGH_SOURCE_RAYS)
         return _SWEEP.pack(
             sources=sources,
-            source_count=len(counts),
+            source_count=len(sources),
             probes=len(self._survey.sites),
             first_ray=0 if is_last else self._maps,
             rays=self._axes if is_last else len(self._rays) - self._maps,

@@ -8,8 +8,6 @@
 @group(1) var occlusion_layout: texture_2d<u32>;
 @group(1) var occlusion_probes: texture_2d<u32>;
 
-const BURIED_OPEN = 0.03;  // a probe less open than this may lie inside another object, and counts for less
-
 struct NearProbes {
     indices: vec3u,
     weights: vec3f,
@@ -55,8 +53,8 @@ fn near_in_lattice(entry: vec4u, weights: vec3f) -> NearProbes {
     let along = share * mix(segments.x, segments.y, down - row);
     let part = vec2f(fract(along), down - row);
     let start = row + segments.x * (row - 1.0 - 0.5 * stretch * (segments.x - 1.0));
-    let above = select(0u, entry.x + u32(start + floor(along)), entry.w > 0u);
-    let below = above + u32(segments.x) + 1u;
+    let above = select(0u, entry.x + u32(i32(start + floor(along))), entry.w > 0u);
+    let below = above + u32(i32(segments.x)) + 1u;
     let beside = select(below, above + 1u, part.x > part.y);
     return NearProbes(vec3u(layout_word(above), layout_word(beside), layout_word(below + 1u)), half_cell_weights(part));
 }
@@ -74,11 +72,11 @@ fn near_on_triangle(surface: Surface, placement: Placement) -> NearProbes {
 
 fn near_on_floor(surface: Surface) -> NearProbes {
     let place = floor_grid_place(floor_coordinates(surface.position));
-    let node = vec2u(place);
+    let node = floor(place);
     let part = fract(place);
-    let beside = node + select(vec2u(0u, 1u), vec2u(1u, 0u), part.x > part.y);
+    let beside = node + select(vec2f(0.0, 1.0), vec2f(1.0, 0.0), part.x > part.y);
     let is_on_top = dot(surface.face_normal, occlusion_scene.floor.plane.xyz) > 0.99;
-    let indices = vec3u(floor_probe(node), floor_probe(beside), floor_probe(node + 1u));
+    let indices = vec3u(floor_probe(node), floor_probe(beside), floor_probe(node + 1.0));
     return NearProbes(indices, half_cell_weights(part) * f32(is_on_top));
 }
 
@@ -110,9 +108,7 @@ fn blocking_at(surface: Surface) -> Blocking {
     let b = probe_texel(near.indices.y, 0u);
     let c = probe_texel(near.indices.z, 0u);
     let losses = mat3x4f(loss_of_square(a.z), loss_of_square(b.z), loss_of_square(c.z));
-    let opens = 1.0 - vec3f(losses[0].a, losses[1].a, losses[2].a);
-    let trusted = near.weights * clamp(opens / BURIED_OPEN, vec3f(0.02), vec3f(1.0));
-    let weights = trusted / max(trusted.x + trusted.y + trusted.z, 1e-9);
+    let weights = near.weights;
     let lost = saturate(losses * weights);
     return Blocking(
         1.0 - lost.a,
@@ -142,8 +138,9 @@ fn probe_sees(view: ProbeView, direction: vec3f, contrast: f32) -> vec4f {
     let ends = unpack4x8snorm(view.cover.y).zw;
     let detail = dot(unpack4x8snorm(view.cover.z), terms.low) + dot(unpack4x8snorm(view.cover.w), terms.high);
     let cover = ends.x + TERM_RANGE * (detail + ends.y * terms.last);
-    let low = mat3x4f(unpack4x8snorm(view.departure.x), unpack4x8snorm(view.departure.y), unpack4x8snorm(view.departure.z));
-    let departure = terms.low * low + unpack4x8snorm(view.departure.w).rgb * terms.high.x;
+    let words = view.departure;
+    let low = mat3x4f(unpack4x8snorm(words.x), unpack4x8snorm(words.y), unpack4x8snorm(words.z));
+    let departure = terms.low * low + unpack4x8snorm(words.w).rgb * terms.high.x;
     let tint = max(1.0 + departure * (DEPARTURE_RANGE * ends.x / max(cover, 0.5)), vec3f(0.0));
     return vec4f(unpack_light(view.cover.x) * tint, 1.0) * saturate((cover - 0.5) * contrast + 0.5);
 }

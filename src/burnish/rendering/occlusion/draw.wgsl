@@ -22,17 +22,18 @@ fn draw(bundle: Bundle, a: vec3f, b: vec3f, c: vec3f, probe: u32, looks_onward: 
     let top = select(c, upper, upper.y < c.y);
     let bottom = select(lower, c, lower.y < c.y);
     let middle = select(select(upper, c, upper.y < c.y), lower, lower.y < c.y);
-    let last = f32(maps.size) - 0.5;
+    let last = maps.size - 0.5;
     let last_row = select(-1.0, min(bottom.y, last), is_drawn);
     for (var y = max(ceil(top.y - 0.5), 0.0) + 0.5; y <= last_row; y += 1.0) {
         let span = crossings(top, middle, bottom, y);
         let per_texel = 1.0 / max(span.z - span.x, 1e-12);
-        let row = bundle.first + u32(y) * maps.size;
-        for (var x = max(ceil(span.x - OVERLAP - 0.5), 0.0) + 0.5; x <= min(span.z + OVERLAP, last); x += 1.0) {
+        let first_x = max(ceil(span.x - OVERLAP - 0.5), 0.0) + 0.5;
+        var word = 4u * texel_index(bundle, first_x, y);
+        for (var x = first_x; x <= min(span.z + OVERLAP, last); x += 1.0) {
             let depth = mix(span.y, span.w, saturate((x - span.x) * per_texel));
-            let word = 4u * (row + u32(x));
             atomicMax(&depths[word + looks_onward], depth_word(depth, probe));
             atomicMax(&depths[word + 3u - looks_onward], depth_word(-depth, probe));
+            word += 4u;
         }
     }
 }
@@ -56,6 +57,7 @@ fn main(thread: Thread) {
         let bundle = bundle_of(map, table_texel(rays, map));
         let is_drawn = occluder.opacity >= 1.0 || fract(phase + f32(map) * 0.618034) < occluder.opacity;
         let looks_onward = u32(dot(normal, bundle.frame[2]) > 0.0);
-        draw(bundle, projected(bundle, a), projected(bundle, b), projected(bundle, c), occluder.probe, looks_onward, is_drawn);
+        let corners = mat3x3f(projected(bundle, a), projected(bundle, b), projected(bundle, c));
+        draw(bundle, corners[0], corners[1], corners[2], occluder.probe, looks_onward, is_drawn);
     }
 }

@@ -39,6 +39,7 @@ _CORNERS = np.array(list(product((False, True), repeat=3)))
 class Floor:
     record: np.ndarray
     positions: np.ndarray  # of its probes
+    neighbours: np.ndarray  # the steps from each one's index to those of the eight round it, or 0
     normal: np.ndarray
 
 
@@ -53,10 +54,7 @@ def find_floor(mesh: Mesh, transform: np.ndarray, is_two_sided: bool, bounds: np
         return None
     normals = crossed / np.maximum(2 * areas, 1e-300)[:, None]
     heights = np.einsum("ij,ij->i", normals, bounds.mean(0) - corners[:, 0])
-    nearest = np.where(areas > 1e-3 * areas.max(), np.abs(heights) if is_two_sided else heights, -np.inf)
-    if not is_two_sided or (heights > 0).any():
-        nearest = np.where(np.isfinite(nearest), heights, -np.inf)
-    chosen = nearest.argmax()
+    chosen = np.where(areas > 1e-3 * areas.max(), heights, -np.inf).argmax()
     in_face = normals @ normals[chosen] > 0.9999
     up = -normals[chosen] if is_two_sided and in_face[areas > 0].all() and heights[chosen] < 0 else normals[chosen]
     level = up @ corners[chosen, 0]
@@ -107,4 +105,11 @@ def _gridded(
         grid_size=size,
         is_round=is_round,
     )
-    return Floor(record, positions, plane[:3])
+    return Floor(record, positions, _grid_neighbours(*size), plane[:3])
+
+
+def _grid_neighbours(width: int, height: int) -> np.ndarray:
+    indices = np.arange(width * height, dtype=np.int32).reshape(height, width)
+    padded = np.pad(indices, 1, "edge")
+    around = [padded[y : y + height, x : x + width] for y, x in product(range(3), repeat=2) if (y, x) != (1, 1)]
+    return (np.stack(around, axis=-1) - indices[..., None]).reshape(-1, 8)

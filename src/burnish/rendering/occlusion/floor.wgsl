@@ -14,6 +14,7 @@ fn floor_grid_place(coordinates: vec2f) -> vec2f {
     return max(min(place, vec2f(occlusion_scene.floor.grid_size) - 1.001), vec2f(0.0));
 }
 
-fn floor_probe(node: vec2u) -> u32 {
+fn floor_probe(place: vec2f) -> u32 {
+    let node = vec2u(vec2i(place));
     return occlusion_scene.floor.first_probe + node.y * occlusion_scene.floor.grid_size.x + node.x;
 }

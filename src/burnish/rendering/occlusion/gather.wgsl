@@ -11,12 +11,13 @@
 @group(0) var<storage, read> radiances: array<u32>;  // the front and back of each probe, from the sweep before
 @group(0) var<storage, read_write> outlets: array<u32>;
 @group(0) var<storage, read_write> openness: array<f32>;
-@group(1) var occlusion_probes: texture_storage_2d<rgba32uint, write>;
+@group(0) var gathered: texture_storage_2d<rgba32uint, write>;
 
 const CLEARANCE = 0.4;       // of a texel: what is lower than this over a probe's plane may be its own surface
 const PLANE_ERROR = 0.003;   // radians by which rounding may tilt that plane
 const LEAST_OPEN = 1e-3;     // gives a closed white room an answer
 const BACK_OPEN = 0.3;       // how open the back of a one-sided face is taken to be
+const FOOT_STEP = 0.02;      // of the scene's radius: about one step of the floor's grid
 const IS_GUESS = 1u;         // the lowest bit of a radiance marks such a back
 
 struct Hit {
@@ -28,14 +29,14 @@ struct Hit {
 fn hit_in_map(site: Site, bundle: Bundle, is_reversed: bool) -> Hit {
     let sign = select(1.0, -1.0, is_reversed);
     let at = projected(bundle, site.position - maps.centre);
-    let texel = clamp(floor(at.xy), vec2f(0.0), vec2f(f32(maps.size - 1u)));
-    let words = depths[2u * (bundle.first + u32(texel.y) * maps.size + u32(texel.x)) + u32(is_reversed)];
+    let texel = clamp(floor(at.xy), vec2f(0.0), vec2f(maps.size - 1.0));
+    let words = depths[2u * texel_index(bundle, texel.x, texel.y) + u32(is_reversed)];
     let normal = site.face_normal * bundle.frame;
     let slopes = normal.xy * bundle.texel;
     let ahead = vec2f(depth_in(words.x), depth_in(words.y)) - sign * at.z;
     let heights = ahead * (sign * normal.z - PLANE_ERROR) + dot(slopes, texel + 0.5 - at.xy);
     let clearance = CLEARANCE * (abs(slopes.x) + abs(slopes.y)) + maps.slack + 2e-4 * maps.radius;
-    let is_inside = all(abs(texel + 0.5 - at.xy) <= vec2f(0.501));
+    let is_inside = !HAS_FLOOR || all(abs(texel + 0.5 - at.xy) <= vec2f(0.501));
     let blocks = select(vec2f(-1.0), min(heights - clearance, ahead), words != vec2u(0u)) > vec2f(0.0);
     let outlet = select(2u * probe_in(words.y) + 1u, 2u * probe_in(words.x), blocks.x);
     return Hit(f32(is_inside && any(blocks)), outlet);
@@ -44,18 +45,28 @@ fn hit_in_map(site: Site, bundle: Bundle, is_reversed: bool) -> Hit {
 fn hit_on_floor(site: Site, direction: vec3f) -> Hit {
     let height = dot(occlusion_scene.floor.plane, vec4f(site.position, 1.0));
     let descent = -dot(occlusion_scene.floor.plane.xyz, direction);
-    let coordinates = floor_coordinates(site.position + direction * (max(height, 0.0) / max(descent, 1e-6)));
-    let off_middle = abs(coordinates - occlusion_scene.floor.middle) / max(occlusion_scene.floor.half_size, vec2f(1e-9));
+    // The foot of a wall must not read the floor's probes behind that wall.
+    let start = site.position + site.face_normal * (FOOT_STEP * maps.radius);
+    let coordinates = floor_coordinates(start + direction * (max(height, 0.0) / max(descent, 1e-6)));
+    let off_middle = abs(coordinates - occlusion_scene.floor.middle) / occlusion_scene.floor.half_size;
     let is_round = occlusion_scene.floor.is_round != 0u;
     let is_within = select(max(off_middle.x, off_middle.y), dot(off_middle, off_middle), is_round) <= 1.0;
-    let outlet = 2u * floor_probe(vec2u(floor_grid_place(coordinates) + 0.5));
+    let outlet = 2u * floor_probe(floor_grid_place(coordinates) + 0.5);
     return Hit(select(0.0, occlusion_scene.floor.opacity, descent > 0.0 && is_within), outlet);
 }
 
 fn trace(site: Site, bundle: Bundle, is_reversed: bool) -> Hit {
     let near = hit_in_map(site, bundle, is_reversed);
+    if !HAS_FLOOR {
+        return near;
+    }
     let far = hit_on_floor(site, select(bundle.frame[2], -bundle.frame[2], is_reversed));
     return Hit(max(near.cover, far.cover), select(far.outlet, near.outlet, near.cover > 0.0));
+}
+
+// A ray under the flat face tells nothing, so the others stand in for it.
+fn over_the_face(site: Site, direction: vec3f) -> f32 {
+    return saturate(30.0 * dot(site.face_normal, direction));
 }
 
 // Sums over a hemisphere's rays. `cosines`, `sky`, `lost` and `bounced` are weighted by the cosine.
@@ -65,6 +76,7 @@ struct Sums {
     sky: vec3f,
     lost: vec4f,      // of the sky, and of the cosines
     bounced: vec3f,
+    backs: f32,       // the cosines of rays that meet a face from behind
     met: vec4f,       // radiance and cover; the rest are that times the Zernike terms
     low: mat4x4f,
     fifth: vec4f,
@@ -78,8 +90,7 @@ fn hemisphere_sums(site: Site, frame: mat3x3f, trust_in_guesses: f32) -> Sums {
         let bundle = bundle_of(index * sweep.stride, ray);
         let is_reversed = dot(site.normal, bundle.frame[2]) < 0.0;
         let direction = select(bundle.frame[2], -bundle.frame[2], is_reversed);
-        // A ray under the flat face tells nothing, so the others stand in for it.
-        let weight = saturate(30.0 * dot(site.face_normal, direction));
+        let weight = over_the_face(site, direction);
         let cosine = weight * dot(site.normal, direction);
         let shared_pair = unpack2x16float(ray.z);
         let sky = select(
@@ -95,6 +106,7 @@ fn hemisphere_sums(site: Site, frame: mat3x3f, trust_in_guesses: f32) -> Sums {
         sums.sky += sky * cosine;
         sums.lost += vec4f(sky, 1.0) * (hit.cover * cosine);
         sums.bounced += light * (hit.cover * cosine);
+        sums.backs += select(0.0, hit.cover * cosine, (hit.outlet & 1u) != 0u);
         sums.met += met;
         sums.low += mat4x4f(terms.low * met.r, terms.low * met.g, terms.low * met.b, terms.low * met.a);
         sums.fifth += terms.high.x * met;
@@ -114,9 +126,10 @@ fn source_light(site: Site, open: f32) -> SourceLight {
         let source = sweep.sources[index];
         var arriving = 0.0;
         var offered = 0.0;
-        for (var map = source.first_map; map < source.first_map + source.maps; map++) {
+        let is_up = dot(site.normal, source.direction) > source.set_below;
+        for (var map = source.first_map; map < source.first_map + select(0u, source.maps, is_up); map++) {
             let bundle = bundle_of(map, table_texel(rays, map));
-            let cosine = saturate(dot(site.normal, bundle.frame[2])) * saturate(30.0 * dot(site.face_normal, bundle.frame[2]));
+            let cosine = saturate(dot(site.normal, bundle.frame[2])) * over_the_face(site, bundle.frame[2]);
             offered += cosine;
             arriving += cosine * (1.0 - trace(site, bundle, false).cover);
         }
@@ -135,17 +148,25 @@ fn with_endless_bounces(from_the_sky: vec3f, open: f32, albedo: vec3f) -> vec3f 
 }
 
 fn pass_on(site: Site, sums: Sums, open: f32, from_sources: vec3f) {
-    let root = unpack4x8unorm(site.albedo).rgb;
-    let albedo = root * root;
+    let finish = unpack4x8unorm(site.finish);
+    let albedo = finish.rgb * finish.rgb;
     let per_cosine = 1.0 / max(sums.cosines, 1e-6);
     let sky = sums.sky * per_cosine;
     let direct = sky - sums.lost.rgb * per_cosine;
     let guessed = with_endless_bounces(mix(direct, sky, LEAST_OPEN), mix(open, 1.0, LEAST_OPEN), albedo);
     let ambient = select(direct + sums.bounced * per_cosine, guessed, sweep.is_first != 0u);
-    outlets[site.outlet] = pack_light(albedo * (ambient + from_sources) + site.emission / occlusion_scene.unit) & ~IS_GUESS;
+    let leaving = albedo * (ambient + from_sources * finish.a * finish.a) + site.emission / occlusion_scene.unit;
+    outlets[site.outlet] = pack_light(leaving) & ~IS_GUESS;
     if site.is_one_sided {
-        outlets[site.outlet + 1u] = pack_light(albedo * with_endless_bounces(BACK_OPEN * sky, BACK_OPEN, albedo)) | IS_GUESS;
+        let behind = albedo * with_endless_bounces(BACK_OPEN * sky, BACK_OPEN, albedo);
+        outlets[site.outlet + 1u] = pack_light(behind) | IS_GUESS;
     }
+}
+
+// A probe that is shut in, or sees mostly backs, may lie inside another object. Its darkness must not spread.
+fn trust(sums: Sums, open: f32) -> f32 {
+    let fronts = 1.0 - smoothstep(0.15, 0.6, sums.backs / max(sums.cosines, 1e-6));
+    return max(fronts * saturate(open / 0.03), 0.01);
 }
 
 fn store_probe(index: u32, sums: Sums, open: f32, normal_bytes: vec2f, visibilities: vec2u) {
@@ -168,12 +189,12 @@ fn store_probe(index: u32, sums: Sums, open: f32, normal_bytes: vec2f, visibilit
             pack4x8snorm((sums.low[0] - mean.r * sums.low[3]) * relative.r),
             pack4x8snorm((sums.low[1] - mean.g * sums.low[3]) * relative.g),
             pack4x8snorm((sums.low[2] - mean.b * sums.low[3]) * relative.b),
-            pack4x8snorm(vec4f((sums.fifth.rgb - mean * sums.fifth.a) * relative, 0.0)),
+            pack4x8snorm(vec4f((sums.fifth.rgb - mean * sums.fifth.a) * relative, trust(sums, open))),
         ),
     );
-    textureStore(occlusion_probes, table_place(PROBE_TEXELS * index), texels[0]);
-    textureStore(occlusion_probes, table_place(PROBE_TEXELS * index + 1u), texels[1]);
-    textureStore(occlusion_probes, table_place(PROBE_TEXELS * index + 2u), texels[2]);
+    textureStore(gathered, table_place(PROBE_TEXELS * index), texels[0]);
+    textureStore(gathered, table_place(PROBE_TEXELS * index + 1u), texels[1]);
+    textureStore(gathered, table_place(PROBE_TEXELS * index + 2u), texels[2]);
 }
 
 @compute @workgroup_size(GROUP_SIZE)

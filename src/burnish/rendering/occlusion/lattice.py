@@ -32,10 +32,16 @@ class Lattices:
     def sizes(self) -> np.ndarray:
         return self._row_start(self.rows + 1)
 
-    def nodes(self) -> tuple[np.ndarray, np.ndarray]:
-        """The lattice and the barycentric weights of every node, in order."""
+    def nodes(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The lattice and the barycentric weights of every node, in order, and 2×N: the nodes that edges join."""
         owners, row, place = self._places(self.rows + 1)
-        return owners, self[owners]._weights(row, place)
+        own = self[owners]
+        segments, has_next_row = own._segments(row), row < own.rows
+        beside, below = np.flatnonzero(place < segments), np.flatnonzero(has_next_row)
+        aslant = np.flatnonzero(has_next_row & (place < own._segments(row + 1)))
+        ends = [beside + 1, below + segments[below] + 1, aslant + segments[aslant] + 2]
+        edges = np.array([np.concatenate([beside, below, aslant]), np.concatenate(ends)])
+        return owners, own._weights(row, place), edges
 
     def cells(self) -> tuple[np.ndarray, np.ndarray]:
         """The small triangles between the nodes, wound as the large ones: each one's lattice, and 3×3 weights."""

@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from burnish.rendering.occlusion.arrays import blend, cell_keys, leaders, starts_of
+from burnish.rendering.occlusion.arrays import blend, cell_keys, leaders, ragged, starts_of
 from burnish.rendering.occlusion.lattice import Lattices
 from burnish.rendering.occlusion.shapes import Shapes
+
+NEIGHBOURS = 8
 
 _LARGE = 1.5  # in spacings: a triangle with a longer edge gets a lattice
 _NODES_A_PROBE = 4  # lattices repeat the nodes on their edges, which are then merged
 _FINEST = 1 / 500  # of the scene's diagonal
-_FIRST_CELL = 0.3  # in spacings
+_FIRST_CELL = 0.35  # in spacings
 _OVERDRAFT = 3  # detail in the meshes may take this many times the budget
 _GROWTH = 1.4
 
@@ -44,20 +46,27 @@ class Layout:
         shapes = self._shapes
         corner_of = _corner_of_each_vertex(shapes)
         vertices = np.flatnonzero(corner_of >= 0)
-        owners, node_weights = self._lattices.nodes()
+        owners, node_weights, node_edges = self._lattices.nodes()
         node_triangles = self._large[owners]
         # Vertices come last, because the last in a cell leads it, and they mark the detail.
-        points = np.concatenate([blend(shapes.corners(node_triangles), node_weights), shapes.positions[vertices]])
-        normals = np.concatenate([shapes.smooth_normals(node_triangles, node_weights), shapes.normals[vertices]])
+        points = np.concatenate(
+            [blend(shapes.corners(node_triangles), node_weights), shapes.positions.take(vertices, 0)]
+        )
+        normals = np.concatenate(
+            [shapes.smooth_normals(node_triangles, node_weights), shapes.normals.take(vertices, 0)]
+        )
         shape_of = np.concatenate([shapes.of_triangle[node_triangles], shapes.of_vertex[vertices]])
         chosen, probe_of = self._merged(points, normals, shape_of, uses, budget)
 
         self.shape_of, self.positions, self.normals = shape_of[chosen], points[chosen], normals[chosen]
         self.counts = np.bincount(self.shape_of, minlength=len(uses))
-        probe_of -= starts_of(self.counts).astype(np.int32)[shape_of]
-        self._node_probes = probe_of[: len(owners)]
-        self._vertex_probes = np.zeros(len(corner_of), np.int32)
-        self._vertex_probes[vertices] = probe_of[len(owners) :]
+        vertex_probes = np.zeros(len(corner_of), np.int32)
+        vertex_probes[vertices] = probe_of[len(owners) :]
+        self._corner_probes, self._node_probes = vertex_probes.take(shapes.triangles), probe_of[: len(owners)]
+        self.neighbours = self._neighbours(self._node_probes[node_edges])
+        first_probe = starts_of(self.counts).astype(np.int32)
+        self._corner_probes -= first_probe[shapes.of_triangle, None]
+        self._node_probes -= first_probe[shape_of[: len(owners)]]
 
         is_node = chosen < len(owners)
         self.triangles, self.weights = np.empty(len(chosen), np.intp), np.empty((len(chosen), 3), np.float32)
@@ -73,7 +82,7 @@ class Layout:
         probe_of = chosen.copy()
         cell, largest = _FIRST_CELL * self.spacing, 2 * float(self._shapes.sizes.max())
         if len(points) > _NODES_A_PROBE * _OVERDRAFT * budget:
-            cell *= _GROWTH**2
+            cell *= _GROWTH
         while True:
             facings = _facings(normals, is_fine=cell < self.spacing)
             leader = leaders(cell_keys(points, cell, shape_of, facings))
@@ -87,9 +96,25 @@ class Layout:
                 return chosen, probe_of
             cell *= _GROWTH
 
+    def _neighbours(self, lattice_edges: np.ndarray) -> np.ndarray:
+        """For each probe, the steps from its index to those of the probes that edges join it to, then zeros."""
+        a, b, c = self._corner_probes.T
+        spans = (a != b) | (b != c)
+        spans[self._large] = False
+        corners = self._corner_probes[spans]
+        starts = np.concatenate([lattice_edges[0], corners.ravel()])
+        ends = np.concatenate([lattice_edges[1], corners[:, [1, 2, 0]].ravel()])
+        starts, ends = (each[starts != ends].astype(np.int64) for each in (starts, ends))
+        pairs = np.sort(np.concatenate([starts << 32 | ends, ends << 32 | starts]))
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        probes, places = ragged(np.bincount(pairs >> 32))
+        steps = np.zeros((len(self.shape_of), NEIGHBOURS + 1), np.int32)
+        steps[probes, np.minimum(places, NEIGHBOURS)] = (pairs & 0xFFFFFFFF) - probes
+        return steps[:, :NEIGHBOURS]
+
     def nearest(self, triangles: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The probe, counted within its shape, that lies nearest to each point."""
-        probes = self._vertex_probes[self._shapes.triangles[triangles, weights.argmax(1)]]
+        probes = self._corner_probes[triangles, weights.argmax(1)]
         has_lattice = self._shapes.longest_edges[triangles] > _LARGE * self.spacing
         which = np.searchsorted(self._large, triangles[has_lattice])
         nodes = self._first_node[which] + self._lattices[which].nearest(weights[has_lattice])
@@ -103,7 +128,7 @@ class Layout:
         """
         triangles, lattices = self._shapes.triangles, self._lattices
         texels = np.zeros((len(triangles) + -(-len(self._node_probes) // 4), 4), np.int32)
-        texels[: len(triangles), :3] = self._vertex_probes.take(triangles)
+        texels[: len(triangles), :3] = self._corner_probes
         first_word = 4 * (first + len(triangles)) + self._first_node
         texels[self._large] = np.stack([first_word, lattices.apex, lattices.stretch, lattices.rows], axis=1)
         texels[len(triangles) :].reshape(-1)[: len(self._node_probes)] = self._node_probes

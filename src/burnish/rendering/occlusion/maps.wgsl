@@ -21,10 +21,15 @@ struct Bundle {
 fn bundle_of(map: u32, ray: vec4u) -> Bundle {
     let frame = basis_around(direction_from_octahedral(unpack2x16snorm(ray.x)));
     let reach = vec2f(dot(abs(frame[0]), maps.half_size), dot(abs(frame[1]), maps.half_size));
-    let texel = clamp(reach, vec2f(0.02 * maps.radius), vec2f(maps.radius)) * (2.0 / f32(maps.size - 2u));
+    let texel = clamp(reach, vec2f(0.02 * maps.radius), vec2f(maps.radius)) * (2.0 / (maps.size - 2.0));
     // Each map's grid is shifted, so that their jagged edges cancel.
-    let shift = fract(f32(map) * vec2f(0.7548777, 0.5698403)) - 0.5;
-    return Bundle(frame, texel, 0.5 * f32(maps.size) + shift, map * maps.size * maps.size);
+    let shift = fract(f32(i32(map)) * vec2f(0.7548777, 0.5698403)) - 0.5;
+    return Bundle(frame, texel, 0.5 * maps.size + shift, map * u32(i32(maps.size * maps.size)));
+}
+
+// Conversions go through i32 here and below, because processors have no vector instruction for u32.
+fn texel_index(bundle: Bundle, x: f32, y: f32) -> u32 {
+    return bundle.first + u32(i32(floor(y) * maps.size + floor(x)));
 }
 
 // x and y in texels, and z in world units. `offset` is from the scene's centre.
@@ -33,18 +38,13 @@ fn projected(bundle: Bundle, offset: vec3f) -> vec3f {
     return vec3f(local.xy / bundle.texel + bundle.middle, local.z);
 }
 
-// The world length of one step of the stored depth.
-fn depth_step() -> f32 {
-    return 2.02 * maps.radius / f32(0xffffffffu >> max(maps.probe_bits, 12u));
-}
-
 // Rounded down, so that no surface rises above itself.
 fn depth_word(depth: f32, probe: u32) -> u32 {
-    return u32(max((depth + 1.01 * maps.radius) / depth_step(), 1.0)) << maps.probe_bits | probe;
+    return u32(i32(max((depth - maps.least_depth) * maps.depth_steps, 1.0))) << maps.probe_bits | probe;
 }
 
 fn depth_in(word: u32) -> f32 {
-    return f32(word >> maps.probe_bits) * depth_step() - 1.01 * maps.radius;
+    return f32(i32(word >> maps.probe_bits)) / maps.depth_steps + maps.least_depth;
 }
 
 fn probe_in(word: u32) -> u32 {

@@ -9,7 +9,9 @@ from burnish.rendering.occlusion.arrays import blend, numbered
 from burnish.scene import Material, Mesh, Texture
 from burnish.shading.shaders import color_parameter
 
-_VARYING = frozenset(("base_color_map", "emissive_map", "opacity", "alpha_mode"))
+_VARYING = frozenset(("base_color_map", "emissive_map", "metallic_roughness_map", "opacity", "alpha_mode"))
+_DIELECTRIC_GLOSS = 0.06  # about what the coat of a plastic reflects, over all angles
+_MIRROR_ROUGHNESS = (0.1, 0.3)  # a metal turns from a mirror to a diffuser
 _MOST_PAIRS = 2000  # of a mesh and a material that are read; the rest keep their means
 _OPACITY_POINTS = np.array(
     [(2, 2, 2), (4, 1, 1), (1, 4, 1), (1, 1, 4), (0.6, 2.7, 2.7), (2.7, 0.6, 2.7), (2.7, 2.7, 0.6)], np.float32
@@ -26,12 +28,29 @@ class Paint:
         self._albedo, self._emission = albedo, emission
         self._examples, self._pair_of = numbered(zip(meshes, materials, strict=True))
         examples = [materials[index] for index in self._examples]
-        self.is_double_sided = np.array([each.values.get("double_sided", False) for each in examples])[self._pair_of]
+        self.is_double_sided = np.array([each.values.get("double_sided", False) for each in examples], bool)[
+            self._pair_of
+        ]
+        # Roughness, metallic and gloss. A model without `metallic` is taken to be matte.
+        self._polish = np.array(
+            [
+                (getattr(each, "roughness", 1), each.metallic, _DIELECTRIC_GLOSS)
+                if "metallic" in each.model.parameters and not each.values.get("unlit")
+                else (1, 0, 0)
+                for each in examples
+            ],
+            np.float32,
+        ).reshape(-1, 3)[self._pair_of]
         self._opacity = np.array([mean_opacity(each) for each in examples], np.float32)[self._pair_of]
 
-    def colors(self, objects: np.ndarray, triangles: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Albedo and emission."""
-        albedo, emission = self._albedo[objects], self._emission[objects]
+    def mean_finish(self, index: int) -> np.ndarray:
+        return _finish(self._albedo[[index]], self._polish[[index]])
+
+    def finishes(
+        self, objects: np.ndarray, triangles: np.ndarray, weights: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """N×4: the albedo, and the share of a source's light that it scatters widely. Then N×3: the emission."""
+        albedo, emission, polish = (each.take(objects, axis=0) for each in (self._albedo, self._emission, self._polish))
         for mesh, material, points in self._varying(objects):
             place = mesh, triangles[points], weights[points]
             name = color_parameter(material.model)
@@ -41,7 +60,9 @@ class Paint:
             if material.emissive_map and not material.unlit:
                 strength = np.multiply(material.emissive, material.emissive_strength)
                 emission[points] = strength * _sampled(material.emissive_map, *place)[:, :3]
-        return albedo, emission
+            if material.metallic_roughness_map:
+                polish[points, :2] *= _sampled(material.metallic_roughness_map, *place, is_color=False)[:, 1:3]
+        return _finish(albedo, polish), emission
 
     def opacities(self, objects: np.ndarray, triangles: np.ndarray, corner_weights: np.ndarray) -> np.ndarray:
         """The mean over small triangles, whose corners are given by N×3×3 weights."""
@@ -68,6 +89,13 @@ def mean_opacity(material: Material) -> float:
     return 1.0 if material.coverage == "opaque" else float(_covered(material, np.ones(())))
 
 
+def _finish(albedo: np.ndarray, polish: np.ndarray) -> np.ndarray:
+    """A mirror sends a source's light one way. Spreading it evenly would make all that is near it glow."""
+    roughness, metallic, gloss = polish.T
+    scattered = 1 - metallic * np.interp(roughness, _MIRROR_ROUGHNESS, (1, 0))
+    return np.column_stack([albedo + (1 - albedo) * (gloss * (1 - metallic))[:, None], scattered])
+
+
 def _covered(material: Material, alpha: np.ndarray) -> np.ndarray:
     opacity = alpha * material.opacity
     return opacity >= material.alpha_cutoff if material.coverage == "mask" else opacity
@@ -82,8 +110,10 @@ def _tint(material: Material, mesh: Mesh, triangles: np.ndarray, weights: np.nda
     return tint
 
 
-def _sampled(texture: Texture, mesh: Mesh, triangles: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The nearest texels of a colour map, as linear RGBA."""
+def _sampled(
+    texture: Texture, mesh: Mesh, triangles: np.ndarray, weights: np.ndarray, is_color: bool = True
+) -> np.ndarray:
+    """The nearest texels of a map, as linear RGBA."""
     uvs = mesh.uvs1 if texture.uv_set and mesh.uvs1 is not None else mesh.uvs
     at = np.zeros((len(triangles), 2)) if uvs is None else blend(uvs.take(mesh.indices[triangles], axis=0), weights)
     if texture.transform is not None:
@@ -93,7 +123,10 @@ def _sampled(texture: Texture, mesh: Mesh, triangles: np.ndarray, weights: np.nd
     full = 1 if texels.dtype.kind == "f" else np.iinfo(texels.dtype).max
     rgba = np.ones((len(texels), 4), np.float32)
     color = texels[:, : 3 if channels > 2 else 1]
-    rgba[:, :3] = color if full == 1 else LINEAR_FROM_BYTE[color] if full == 255 else linear_from_srgb(color / full)
+    if is_color and full > 1:
+        rgba[:, :3] = LINEAR_FROM_BYTE[color] if full == 255 else linear_from_srgb(color / full)
+    else:
+        rgba[:, :3] = color / full
     if channels % 2 == 0:
         rgba[:, 3] = texels[:, -1] / full
     return rgba

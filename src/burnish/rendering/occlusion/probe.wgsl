@@ -7,7 +7,7 @@
 //      y   the normal, and terms 0 and 9 of the blocked directions
 //      zw  their terms 1 to 8
 //   2: xyz terms 1 to 4 of how the red, green and blue of that radiance depart from their means
-//      w   term 5 of the three
+//      w   term 5 of the three, and how far the probe is trusted
 
 #include "wgsl/math.wgsl"
 #include "rendering/occlusion/octahedral.wgsl"
@@ -52,5 +52,6 @@ fn pack_light(light: vec3f) -> u32 {
 }
 
 fn unpack_light(word: u32) -> vec3f {
-    return vec3f(vec3u(word, word >> 9u, word >> 18u) & vec3u(511u)) * bitcast<f32>(((word >> 27u) + 103u) << 23u);
+    let mantissas = vec3i(vec3u(word, word >> 9u, word >> 18u) & vec3u(511u));
+    return vec3f(mantissas) * bitcast<f32>(((word >> 27u) + 103u) << 23u);
 }

@@ -22,7 +22,7 @@ SITE = Struct(
     normal="vec3f",
     is_one_sided="bool",
     face_normal="vec3f",
-    albedo="u32",
+    finish="u32",  # a byte for the square root of each number of `Paint.finishes`
     emission="vec3f",
 )
 OCCLUDER = Struct("Occluder", a="vec3f", probe="u32", b="vec3f", opacity="f32", c="vec3f")
@@ -77,7 +77,7 @@ class Survey:
         self._cover(shapes, others, blocks[others], budget)
         if floor is not None and backdrop is not None:
             opacity = mean_opacity(materials[backdrop]) * blocks[backdrop]
-            self._lay(floor, backdrop, opacity, albedo[backdrop], emission[backdrop])
+            self._lay(floor, backdrop, opacity, emission[backdrop])
 
     def _cover(self, shapes: Shapes, members: np.ndarray, blocks: np.ndarray, budget: Budget) -> None:
         is_double = self._paint.is_double_sided[members]
@@ -93,7 +93,7 @@ class Survey:
             kind=KINDS["ON_TRIANGLES"],
         )
         self.triangle_texels = layout.texels(len(self.placements))
-        self.sites = self._sites(shapes, layout, members)
+        self._site(shapes, layout, members)
 
         found = gather_occluders(shapes, blocks, layout.spacing, budget.occluders)
         in_mesh = found.triangles - shapes.first_triangle[shapes.of_triangle[found.triangles]]
@@ -108,14 +108,14 @@ class Survey:
         self.bounds = np.array([points.min(1), points.max(1)], np.float64)
         self.radius = float(lengths(points.T - self.bounds.mean(0)).max())
 
-    def _sites(self, shapes: Shapes, layout: Layout, members: np.ndarray) -> np.ndarray:
+    def _site(self, shapes: Shapes, layout: Layout, members: np.ndarray) -> None:
         objects, probes = shapes.copied(layout.shape_of)
         faces, normals = shapes.face_normals(layout.triangles), layout.normals
         faces = np.where(faces.any(1, keepdims=True), faces, normals)
         agree = np.einsum("ij,ij->i", faces, normals) > 0.2 * lengths(normals)
         normals = np.where(agree[:, None], normals, faces)
         in_mesh = layout.triangles - shapes.first_triangle[layout.shape_of]
-        albedo, emission = self._paint.colors(members[objects], in_mesh[probes], layout.weights[probes])
+        finish, emission = self._paint.finishes(members[objects], in_mesh[probes], layout.weights[probes])
         is_double = self._paint.is_double_sided[members][objects]
         fronts = SITE.pack(
             len(probes),
@@ -124,16 +124,17 @@ class Survey:
             normal=shapes.turned(objects, normals[probes]),
             is_one_sided=~is_double,
             face_normal=shapes.turned(objects, faces[probes]),
-            albedo=_packed_albedo(albedo),
+            finish=_packed_roots(finish),
             emission=emission,
         )
         backs = fronts[is_double]
         backs["outlet"] += 1
         backs["normal"] *= -1
         backs["face_normal"] *= -1
-        return _joined(fronts, backs)
+        self.sites = _joined(fronts, backs)
+        self.neighbours = layout.neighbours.take(np.concatenate([probes, probes[is_double]]), axis=0)
 
-    def _lay(self, floor: Floor, index: int, opacity: float, albedo: np.ndarray, emission: np.ndarray) -> None:
+    def _lay(self, floor: Floor, index: int, opacity: float, emission: np.ndarray) -> None:
         self.floor = floor.record
         self.floor["first_probe"], self.floor["opacity"] = len(self.sites), opacity
         self.placements["kind"][index] = KINDS["ON_FLOOR"]
@@ -144,10 +145,10 @@ class Survey:
             normal=floor.normal,
             is_one_sided=True,
             face_normal=floor.normal,
-            albedo=_packed_albedo(albedo[None]),
+            finish=_packed_roots(self._paint.mean_finish(index)),
             emission=emission,
         )
-        self.sites = _joined(self.sites, sites)
+        self.sites, self.neighbours = _joined(self.sites, sites), np.concatenate([self.neighbours, floor.neighbours])
 
 
 def _with_surfaces(meshes: Sequence[Mesh], transforms: np.ndarray) -> np.ndarray:
@@ -156,9 +157,8 @@ def _with_surfaces(meshes: Sequence[Mesh], transforms: np.ndarray) -> np.ndarray
     return np.flatnonzero(np.array(has_triangles, bool)[mesh_of] & transforms[:, :3, :3].any((1, 2)))
 
 
-def _packed_albedo(albedo: np.ndarray) -> np.ndarray:
-    """A byte for the square root of each channel."""
-    return np.rint(255 * np.sqrt(albedo.clip(0, 1))).astype(np.uint32) @ np.array([1, 1 << 8, 1 << 16], np.uint32)
+def _packed_roots(shares: np.ndarray) -> np.ndarray:
+    return np.rint(255 * np.sqrt(shares.clip(0, 1))).astype(np.uint8).view(np.uint32)[:, 0]
 
 
 def _joined(*records: np.ndarray) -> np.ndarray:
