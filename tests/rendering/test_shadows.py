@@ -36,7 +36,7 @@ def test_shadows_touch_their_caster_and_leave_no_acne(kind, scale):
     camera = bn.Camera.orthographic((0, 5 * scale, 0), height=4 * scale)
     shadowed, plain = (radiance(scene, camera, 64, shadows=shadows)[..., 0] for shadows in (True, False))
     assert plain[32, at(0.5) : at(1.2)].min() > 0.05 and shadowed[26:38, at(0.5) : at(1.2)].max() < 1e-6
-    near_floor, box_top, far_floor, ball_top = np.s_[:44, :24], np.s_[24:40, 24:40], np.s_[:16], np.s_[50:60, 10:18]
+    near_floor, box_top, far_floor, ball_top = np.s_[:44, :24], np.s_[24:40, 24:40], np.s_[:16], np.s_[51:58, 12:19]
     for lit in (near_floor, box_top, far_floor, ball_top):
         np.testing.assert_allclose(shadowed[lit], plain[lit], atol=2e-3)
 

@@ -6,7 +6,9 @@ from functools import lru_cache
 from typing import Any
 
 from burnish.gpu import Binder, Device, Pipeline, Resources
+from burnish.rendering.raster.sieve import sieved
 from burnish.rendering.stage import Draw, Stage
+from burnish.rendering.stage.draws import MANY_TRIANGLES
 from burnish.rendering.stage.stage import PARTS as STAGE_PARTS
 from burnish.rendering.views import VIEW
 from burnish.shading import Look, opacity_parts
@@ -96,4 +98,13 @@ class HardwareRaster:
             for view, cell in enumerate(cells):
                 render_pass.set_viewport(*cell, 0, 1)
                 render_pass.set_scissor_rect(*cell)
-                render_pass.draw(3 * len(draw.ids), 1, 3 * draw.ids.start, view)
+                if most_views == 1 and self._is_worth_sieving(draw):
+                    for indices in sieved(self._device, draw.ids, cell[2:], variant.culls, resources):
+                        render_pass.set_index_buffer(self._device.buffer(indices, "INDEX"), "uint32")
+                        render_pass.draw_indexed(indices.size)
+                else:
+                    render_pass.draw(3 * len(draw.ids), 1, 3 * draw.ids.start, view)
+
+    def _is_worth_sieving(self, draw: Draw) -> bool:
+        is_large = self._stage.draw_list.has_many and len(draw.ids) >= MANY_TRIANGLES
+        return self._device.adapter.is_cpu and is_large and not draw.is_wide

@@ -15,6 +15,8 @@ from burnish.shading import Look, Materials
 
 MOST_TRIANGLES = 1_000_000_000  # with every instance counted; three vertices each must fit in 32 bits
 MOST_BINS = 50_000
+MANY_TRIANGLES = 50_000
+SPAN = 16  # in a scene with many triangles, a block holds at least this many ids
 _BLOCKS_WANTED = 1 << 18
 
 
@@ -94,7 +96,9 @@ class DrawList:
     def _deal_ids(self, draws: list[Draw], draw_of: np.ndarray, counts: np.ndarray, first_texel: np.ndarray) -> None:
         if (total := int(counts.sum())) > MOST_TRIANGLES:
             raise BurnishError(f"the scene has {total:,} triangles, instances counted; the limit is {MOST_TRIANGLES:,}")
-        self.block_bits = max(2, (total // max(_BLOCKS_WANTED, 4 * len(counts))).bit_length())
+        self.has_many = total >= MANY_TRIANGLES
+        block_size = max(SPAN if self.has_many else 4, total // max(_BLOCKS_WANTED, 4 * len(counts)))
+        self.block_bits = (block_size - 1).bit_length()
         order = np.argsort(draw_of, kind="stable")
         block_counts = -(-counts[order] >> self.block_bits)
         starts = np.cumsum([1, *block_counts]) << self.block_bits
