@@ -71,8 +71,8 @@ def chain_from_bake(baked: Prefiltered) -> Chain:
     mips = list(accumulate(MIP_ROWS, resize_panorama, initial=levels[0]))[1:]
     suns = []
     if sun := baked.sun:
-        toward = np.array(sun.direction)
-        suns.append(BrightSource(toward, np.array(sun.irradiance), np.radians(sun.radius), toward[None]))
+        toward, radius = np.array([sun.direction]), float(np.radians(sun.radius))
+        suns.append(BrightSource(toward[0], np.array(sun.irradiance), radius, toward, toward, np.ones((1, 3))))
     return Chain(suns, [-FADE_LEVELS] * len(suns), baked.diffuse, levels, mips)
 
 

@@ -85,6 +85,8 @@ def read_bake(folder: Path) -> tuple[np.ndarray, Prefiltered | None]:
     skybox, levels = _read_cube(folder / "skybox.ktx2")[0], _read_cube(folder / "specular.ktx2")
     if len(levels) != len(manifest.roughness):
         raise BurnishError(f"{folder}: specular.ktx2 has {len(levels)} levels and {MANIFEST} {len(manifest.roughness)}")
+    if manifest.roughness[-1] == 1:  # GGX is then the cosine lobe, of which the diffuse cube is a finer copy
+        levels[-1] = _read_cube(folder / "diffuse.ktx2")[0]
     cube_from_world = np.array(manifest.axes.cube_from_world)
     lengths = np.linalg.norm([*cube_from_world, *([manifest.sun.direction] if manifest.sun else [])], axis=1)
     if not np.allclose(lengths, 1, atol=1e-3) or abs(np.linalg.det(cube_from_world)) < 0.5:

@@ -1,0 +1,117 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from ibl_reference import convolve, look_up, patchy_sky, random_directions, relative_rms, texels
+
+import burnish as bn
+from burnish.ibl import EnvironmentLight, chain
+from burnish.ibl.sources import lift_sources
+from burnish.images.sphere import resize_panorama
+
+DIRECTIONS = np.vstack([random_directions(80), np.eye(3), -np.eye(3)])
+REFLECTION = "environment_reflection(direction, amount)"
+
+
+def matte(device, light, normals):
+    direct = sum(np.maximum(normals @ s.direction, 0)[:, None] * s.irradiance / np.pi for s in light.sources)
+    return look_up(device, light, "environment_diffuse(direction)", normals) + direct
+
+
+def energy(pixels):
+    return np.tensordot(texels(*pixels.shape[:2])[1], pixels, 2)
+
+
+@pytest.fixture(scope="module")
+def patchy(device):
+    environment = bn.Environment(patchy_sky())
+    return environment, EnvironmentLight(device, environment)
+
+
+@pytest.mark.parametrize("radiance", [0, 1e-6, 3e7])
+def test_a_constant_is_that_constant_in_every_lookup(device, radiance):
+    light = EnvironmentLight(device, bn.Environment(np.full((3, 5, 3), radiance)))
+    assert light.sources == []
+    amounts = np.linspace(0, 1, len(DIRECTIONS))
+    for expression in (REFLECTION, "environment_radiance(direction, amount)", "environment_diffuse(direction)"):
+        assert look_up(device, light, expression, DIRECTIONS, amounts) == pytest.approx(radiance, rel=1e-3)
+
+
+def test_a_wall_under_half_a_sky_shows_a_half(device):
+    light = EnvironmentLight(device, bn.Environment(np.repeat([1.0, 0], 96).reshape(8, 8, 3)))
+    assert light.sources == []
+    assert matte(device, light, np.eye(3))[:, 0] == pytest.approx([0.5, 1, 0.5], abs=1e-3)
+
+
+@pytest.mark.parametrize(("height", "row", "column"), [(512, 150, 300), (512, 0, 0), (64, 32, 127), (1024, 700, 0)])
+def test_a_one_texel_sun_keeps_its_energy(device, height, row, column):
+    pixels = np.full((height, 2 * height, 3), 0.05, np.float32)
+    pixels[row, column] = 1e6
+    directions, solid_angles = texels(height, 2 * height)
+    light = EnvironmentLight(device, bn.Environment(pixels))
+    expected = 0.05 + 1e6 * solid_angles[row, column] * np.maximum(DIRECTIONS @ directions[row, column], 0) / np.pi
+    assert len(light.sources) == 1
+    assert matte(device, light, DIRECTIONS)[:, 0] == pytest.approx(expected, rel=0.02, abs=0.002 * expected.max())
+
+
+@pytest.mark.parametrize("roughness", [0.2, 0.3, 0.45, 0.7, 1])
+def test_reflections_match_brute_force(device, patchy, roughness):
+    environment, light = patchy
+    rest = resize_panorama(environment.pixels, 512).copy()
+    for index, found in enumerate(lift_sources(rest)):
+        weight = look_up(device, light, f"vec3f(source_weight({index}u, amount))", DIRECTIONS, roughness)[0, 0]
+        rest[found.top : found.top + len(found.rows)] += (1 - weight) * found.rows
+    expected = convolve(resize_panorama(rest, 128), DIRECTIONS, roughness)
+    assert relative_rms(look_up(device, light, REFLECTION, DIRECTIONS, roughness), expected) < 0.02
+
+
+def test_sources_have_their_place_size_and_energy(device, patchy):
+    environment, light = patchy
+    box, sun = light.sources
+    assert box.direction == pytest.approx([0.6, 0.64, 0.48], abs=0.01) and box.radius == pytest.approx(0.25, abs=0.02)
+    assert sun.radius < 0.03
+    assert energy(light.residual(16)) + box.irradiance + sun.irradiance == pytest.approx(
+        energy(environment.pixels), rel=0.01
+    )
+    spread = box.spread_directions(32) @ box.direction
+    assert spread.min() > np.cos(0.27) and 1 - spread.mean() == pytest.approx((1 - np.cos(0.25)) / 2, rel=0.2)
+    assert look_up(device, light, REFLECTION, box.direction[None], 0)[0] == pytest.approx([20, 15, 10], rel=0.01)
+    assert relative_rms(matte(device, light, DIRECTIONS), convolve(environment.pixels, DIRECTIONS, 1)) < 0.02
+
+
+def test_the_background_is_the_source_itself(device, patchy):
+    environment, light = patchy
+    directions = texels(128, 256)[0][42]
+    shown = look_up(device, light, "environment_background(direction, amount)", directions)
+    assert relative_rms(shown, environment.pixels[42]) < 0.01
+
+
+def test_turning_and_dimming_do_not_filter_again(device, monkeypatch):
+    environment = bn.Environment(patchy_sky())
+    turned = EnvironmentLight(device, bn.Environment(2 * np.roll(environment.pixels, -64, axis=1)))
+    light = EnvironmentLight(device, environment)
+    before = light.sources[0].direction
+    light.update(bn.Environment.load("white"))
+    monkeypatch.setattr(chain, "filter_chain", None)
+    assert light.update(replace(environment, rotation=90, intensity=2))
+    assert not light.update(replace(environment, rotation=90, intensity=2))
+    assert light.sources[0].direction == pytest.approx([before[2], before[1], -before[0]])
+    assert relative_rms(light.residual(8), turned.residual(8)) < 0.01
+    for expression in (REFLECTION, "environment_diffuse(direction)"):
+        ours, theirs = (look_up(device, each, expression, DIRECTIONS, 0.3) for each in (light, turned))
+        assert relative_rms(ours, theirs) < 0.01
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_lifting_any_sky_loses_nothing(seed):
+    random, directions = np.random.default_rng(seed), texels(128, 256)[0]
+    pixels = np.full((128, 256, 3), random.choice([0, 0.3]), np.float32)
+    for toward in random_directions(4 * seed + 1, seed):
+        radius = random.uniform(0.03, 0.6)
+        pixels[directions @ toward > np.cos(radius)] += random.random(3) / radius**2
+    rest = pixels.copy()
+    lifted = lift_sources(rest)
+    assert 1 <= len(lifted) <= 8 and rest.min() >= 0
+    for found in lifted:
+        rest[found.top : found.top + len(found.rows)] += found.rows
+    assert np.allclose(rest, pixels, rtol=1e-5)
