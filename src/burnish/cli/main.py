@@ -24,8 +24,8 @@ COMMANDS = {
 
 
 class _Parser(argparse.ArgumentParser):
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, allow_abbrev=False, **options)
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
         self._negative_number_matcher = re.compile(r"-\.?\d")  # `--eye -1,2,3` is a value, not a flag
 
     def error(self, message: str) -> NoReturn:

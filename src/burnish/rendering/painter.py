@@ -155,7 +155,7 @@ class Painter:
     ) -> Any:
         samples = self._space.target(name, views.target_size, SAMPLE_FORMAT)
         render_pass = self._raster.begin(encoder, samples, self._space.target("depth", views.target_size, DEPTH_FORMAT))
-        cells = [(*corner, *views.cell_size) for corner in views.cell_corners.tolist()]
+        cells = [(x, y, *views.cell_size) for x, y in views.cell_corners.tolist()]
         self._raster.draw(render_pass, entry, draws, cells, self.kind.most_views, resources)
         render_pass.end()
         return samples

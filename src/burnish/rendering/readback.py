@@ -33,7 +33,7 @@ class Readback:
     ) -> None:
         self._kind, self._shape, self._spares = kind, shape, spares
         self._size = 4 * kind.words * shape[0] * shape[1] * shape[2]
-        self._staging = spares.pop() if spares else None
+        self._staging: Any = spares.pop() if spares else None
         if self._staging is None or self._staging.size < self._size:
             self._staging = device.raw.create_buffer(size=self._size, usage="MAP_READ|COPY_DST")
         encoder.copy_buffer_to_buffer(output, 0, self._staging, 0, self._size)

@@ -56,7 +56,7 @@ class Renderer:
         """One frame. Without a camera, the scene's own is taken, or one that shows everything."""
         if camera is None and isinstance(scene, Scene):
             camera = scene.camera or frame_scene(scene, options.get("size") or stream.DEFAULT_SIZE)
-        (frame,) = self.render_views(scene, [camera], **options)  # type: ignore[list-item]
+        (frame,) = self.render_views(scene, [camera], **options)
         return frame
 
     def render_views(self, scene: Scene, cameras: Iterable[Camera], **options: Any) -> Iterator[Frame]:

@@ -161,7 +161,7 @@ def _as_texture(value: Any) -> Texture:
 
 def _translations(values: dict[str, Any]) -> dict[str, Any]:
     """The same look in the other models' words. Shininess follows Walter et al. 2007: 2/α² − 2."""
-    words = {}
+    words: dict[str, Any] = {}
     if (color := values.get("base_color", values.get("albedo"))) is not None:
         words |= {"base_color": color, "albedo": color}
     if "roughness" in values:

@@ -90,7 +90,7 @@ class HardwareRaster:
                 draw.is_wide,
                 culls=not (draw.double_sided or is_shadow),
                 transmits=draw.transmits and is_shadow,
-                look=cut and cut.finish.look,
+                look=cut.finish.look if cut else None,
                 has_extras=bool(cut and cut.finish.has_extras),
             )
             maps = self._stage.materials.map_resources(cut.material) if cut else {}

@@ -5,7 +5,7 @@ gives each block's object. Id 0 is nothing.
 """
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -80,7 +80,8 @@ class DrawList:
             look, texture_set = materials.looks[material], materials.texture_sets[material]
             traits = (id(look), texture_set, mesh_traits[mesh], is_ground, sides[material])
             if (kind := kinds.get(traits)) is None:
-                bin = Bin(Finish(look, *mesh_traits[mesh], is_ground), texture_set, material)
+                is_wide, extras = mesh_traits[mesh]
+                bin = Bin(Finish(look, is_wide, extras, is_ground), texture_set, material)
                 draw = _draw_for(bin, sides[material])
                 kind = kinds[traits] = bins.setdefault(bin, len(bins)), draws.setdefault(draw, len(draws))
             placed.append(kind)
@@ -107,7 +108,7 @@ class DrawList:
         self.blocks = np.repeat(np.vstack([np.zeros(4, np.int64), rows]).astype(np.uint32), [1, *block_counts], axis=0)
         edges = starts[np.searchsorted(draw_of[order], np.arange(len(draws) + 1))].tolist()
         self.draws = [
-            Draw(**vars(draw) | {"ids": range(start, stop)})
+            replace(draw, ids=range(start, stop))
             for draw, start, stop in zip(draws, edges, edges[1:], strict=False)
             if stop > start
         ]
