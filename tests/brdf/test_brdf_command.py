@@ -43,10 +43,12 @@ def test_check_exits_with_the_verdict(cli):
     assert "--set shininess=32" in done.out
 
 
-def test_json_stays_strict_for_values_that_are_not_finite(cli, authored):
+def test_values_that_are_not_finite_leave_strict_json_and_empty_plots(cli, authored, tmp_path):
     brdf = authored("fn brdf(p: Parameters, l: vec3f, v: vec3f) -> Lobes { return Lobes(log(-l.zzz), vec3f()); }")
     verdicts = json.loads(cli("brdf", "check", brdf.model.path, "--json").out, parse_constant=pytest.fail)
     assert (verdicts["finite"]["holds"], verdicts["finite"]["worst"]) == (False, None)
+    done = cli("brdf", "plot", brdf.model.path, "--kind", "polar,cartesian", "--log", "-o", tmp_path / "plot.pdf")
+    assert (done.status, done.err) == (0, "")
 
 
 @pytest.mark.parametrize(

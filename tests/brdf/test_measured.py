@@ -88,6 +88,11 @@ def test_fit_recovers_a_model_from_its_own_values(name, values):
         np.testing.assert_allclose(found[key], value, rtol=0.01, err_msg=key)
 
 
+def test_fit_changes_several_choices_at_once():
+    target = bn.Brdf("cook-torrance", base_color=(0.9, 0.6, 0.3), metallic=0.5, roughness=0.8, d="blinn", g="smith")
+    assert bn.Brdf("cook-torrance", d="blinn").fit(target).error < 1e-4
+
+
 def test_a_measurement_pickles_and_compares_by_its_data(measured):
     model = load_model(measured)
     assert load_model(measured) is model

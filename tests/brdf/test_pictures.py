@@ -1,5 +1,6 @@
 """What the renderer draws is what the lab evaluates."""
 
+import brdf_reference as reference
 import numpy as np
 
 import burnish as bn
@@ -31,3 +32,12 @@ def test_a_lamp_shows_the_value_and_a_copy_shows_the_same(authored):
 def test_another_model_does_not_take_kurts_unset_index():
     assert bn.KurtMaterial().with_model("pbr").ior == 1.5
     assert bn.KurtMaterial(ior=2).with_model("pbr").ior == 2
+
+
+def test_cook_torrance_takes_half_alpha_for_k_under_an_environment():
+    values, view = {"base_color": 1, "metallic": 1, "roughness": 0.5}, direction(65)
+    seen = seen_on_a_floor(bn.CookTorranceMaterial(**values), view, environment=bn.Environment.load("white"))
+    lights, solid_angles = reference.hemisphere(100, 200)
+    expected = (reference.cook_torrance(lights, view, **values, k=0.125) * lights[:, 2:] * solid_angles).sum()
+    np.testing.assert_allclose(seen, expected, rtol=0.02)
+    assert expected > 1.3 * bn.Brdf("cook-torrance", **values).albedo(view)[0]

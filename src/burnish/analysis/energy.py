@@ -35,7 +35,7 @@ def check_energy(probe: Probe, free: Sequence[Parameter]) -> Verdict:
     white = whites(free).items()
     is_white = np.array([white <= row.items() for row in probe.rows])[rows]
     darkest = np.argmin(np.where(is_white & np.isfinite(albedos), albedos, np.inf))
-    loss = max(0.0, 1 - float(albedos[darkest]))
+    loss = float(np.maximum(1 - albedos[darkest], 0))
     details = {"limit": MOST_ALBEDO, "loss": loss}
     loss_where = place(probe, rows[darkest], view=direction(thetas[darkest], phis[darkest]))
 

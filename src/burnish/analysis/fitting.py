@@ -1,12 +1,13 @@
 """Find the parameters that bring a model nearest to a table of values."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 import numpy as np
 
 from burnish.analysis.directions import from_half_angles
 from burnish.analysis.probe import Probe, Values
-from burnish.analysis.sweep import from_fraction, levels, sweep, to_fraction
+from burnish.analysis.sweep import from_fraction, sweep, to_fraction
 from burnish.brdf import Model
 from burnish.errors import BurnishError
 from burnish.parameters import Parameter
@@ -16,8 +17,10 @@ _STEEPEST = np.cos(np.radians(80))  # measurements are least reliable near the h
 _KNEE = 0.05  # errors are absolute for f (n·l) under this, and relative over it
 _STARTS = 3
 _ITERATIONS = 40
+_TRIAL_ITERATIONS = 2
 _STEP = 2e-4  # of a parameter's range, for finite differences
 _DAMPINGS = (1e-6, 1e-4, 1e-2, 0.3, 10.0)
+_error_of = itemgetter(1)
 
 
 def fit(target: Probe, model: Model, base: Values, free: Sequence[Parameter]) -> tuple[Values, float]:
@@ -25,17 +28,12 @@ def fit(target: Probe, model: Model, base: Values, free: Sequence[Parameter]) ->
     problem = _Problem(target, model, free)
     starts = sweep(base, free)
     order = np.argsort(problem.errors(starts))[:_STARTS]
-    best = min((problem.descend(starts[index]) for index in dict.fromkeys([0, *order])), key=lambda found: found[1])
-    # A choice is judged only after the numbers have settled under it.
-    improved = True
-    while improved:
-        improved = False
-        for parameter in free:
-            for level in levels(parameter) if parameter.kind not in ("number", "color") else ():
-                if level != best[0][parameter.name]:
-                    other = problem.descend({**best[0], parameter.name: level})
-                    if other[1] < 0.999 * best[1] - 1e-6:
-                        best, improved = other, True
+    best = min((problem.descend(starts[index]) for index in dict.fromkeys([0, *order])), key=_error_of)
+    # Choices can make up for one another, so each combination is judged after the numbers have adapted to it.
+    choices = [parameter for parameter in free if parameter.kind not in ("number", "color")]
+    if choices:
+        tried = sorted((problem.descend(row, _TRIAL_ITERATIONS) for row in sweep(best[0], choices)), key=_error_of)
+        best = min(best, *(problem.descend(row) for row, _ in tried[:_STARTS]), key=_error_of)
     if not np.isfinite(best[1]):
         raise BurnishError(f"{model.name} cannot be fitted: its values are not finite (see `burnish brdf check`)")
     return best
@@ -75,11 +73,11 @@ class _Problem:
             moved[parameter.name] = tuple(channels) if parameter.kind == "color" else channels[0]
         return moved
 
-    def descend(self, row: Values) -> tuple[Values, float]:
+    def descend(self, row: Values, iterations: int = _ITERATIONS) -> tuple[Values, float]:
         """Levenberg-Marquardt within the ranges. Each step tries several dampings in one dispatch."""
         x = np.array([to_fraction(p, channel) for p in self._numbers for channel in np.ravel(row[p.name])])
         error = float(self.errors([row])[0])
-        for _ in range(_ITERATIONS if len(x) and np.isfinite(error) else 0):
+        for _ in range(iterations if len(x) and np.isfinite(error) else 0):
             steps = np.where(x > 0.5, -_STEP, _STEP)
             residuals = self._residuals([self._moved(row, point) for point in (x, *(x + np.diag(steps)))])
             jacobian = np.nan_to_num((residuals[1:] - residuals[0]) / steps[:, None], posinf=0, neginf=0)

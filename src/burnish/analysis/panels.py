@@ -49,6 +49,7 @@ class Setup:
 
 
 def _draw(axes: Any, series: Series, x: np.ndarray, rgb: np.ndarray) -> None:
+    rgb = np.where(np.isfinite(rgb), rgb, np.nan)  # a gap in the curve
     if series.in_color and not np.allclose(rgb, rgb[:, :1], rtol=1e-3, equal_nan=True):
         for channel, color in zip(rgb.T, _CHANNELS, strict=True):
             axes.plot(x, channel, color=color)
@@ -61,11 +62,13 @@ def _finish(axes: Any, title: str, x_label: str, y_label: str, *, first_angle: i
     axes.set_xticks(range(first_angle, 91, 30 if first_angle else 15))
     axes.xaxis.set_major_formatter("{x:g}°")
     axes.grid(color="0.9", linewidth=0.6)
-    peak = axes.dataLim.ymax
-    if log and peak > 0:
-        axes.set(yscale="log", ylim=(max(axes.dataLim.minposy, peak / 10**_DECADES) / 2, peak * 2))
-    else:
-        axes.set_ylim(bottom=min(0, axes.dataLim.ymin))
+    drawn = np.concatenate([line.get_ydata() for line in axes.lines])
+    if log:
+        positive = drawn[drawn > 0] if (drawn > 0).any() else np.ones(1)
+        axes.set_ylim(max(positive.min(), positive.max() / 10**_DECADES) / 2, positive.max() * 2)
+        axes.set_yscale("log")
+    elif not (drawn < 0).any():
+        axes.set_ylim(bottom=0)
 
 
 def polar(axes: Any, drawn: Sequence[Series], setup: Setup) -> None:
@@ -90,10 +93,10 @@ def polar(axes: Any, drawn: Sequence[Series], setup: Setup) -> None:
 def cartesian(axes: Any, drawn: Sequence[Series], setup: Setup) -> None:
     for series in drawn:
         _draw(axes, series, *curves.incidence_slice(series.brdf, setup.incidence, setup.azimuth))
-    axes.axvline(setup.incidence, **_GUIDE)
-    axes.axvline(-setup.incidence, color=_LIGHT, linewidth=0.8)
     title = f"Slice of $f$, light at {setup.incidence:g}°"
     _finish(axes, title, r"$\theta_v$", "$f$ (sr$^{-1}$)", first_angle=-90, log=setup.log)
+    axes.axvline(setup.incidence, **_GUIDE)
+    axes.axvline(-setup.incidence, color=_LIGHT, linewidth=0.8)
 
 
 def albedo(axes: Any, drawn: Sequence[Series], setup: Setup) -> None:
@@ -112,7 +115,7 @@ def term(name: str, axes: Any, drawn: Sequence[Series], setup: Setup) -> None:
 def lobe(axes: Any, drawn: Sequence[Series], setup: Setup) -> None:
     (series,) = drawn
     views, values = curves.lobe(series.brdf, setup.incidence, setup.azimuth)
-    radius = setup.radius(values @ LUMINANCE)
+    radius = setup.radius(np.nan_to_num(values, posinf=0, neginf=0) @ LUMINANCE)
     peak = float(radius.max())
     points = views * radius[..., None] / (peak or 1)
     rim = 0.6 * direction(90, np.linspace(0, 360, 73))

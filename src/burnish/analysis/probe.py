@@ -63,7 +63,7 @@ class Probe:
         **more: Any,
     ) -> np.ndarray:
         shape = np.broadcast_shapes(given.shape[:-1], view.shape[:-1], *map(np.shape, (row, *more.values())))
-        questions = np.zeros(shape, _QUESTION.dtype)
+        questions: np.ndarray = np.zeros(shape, _QUESTION.dtype)
         for name, column in {"row": row, "given": given, "view": view, **more}.items():
             questions[name] = column
         questions = questions.reshape(-1)

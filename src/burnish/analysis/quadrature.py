@@ -72,9 +72,9 @@ def _knee(views: np.ndarray) -> np.ndarray:
 
 @cache
 def _nodes(pieces: int) -> np.ndarray:
-    points, weights = np.polynomial.legendre.leggauss(_GAUSS_NODES)
-    points = ((np.arange(pieces)[:, None] + (points + 1) / 2) / pieces).reshape(-1, 1)
-    weights = np.tile(weights / (2 * pieces), pieces).reshape(-1, 1)
+    roots, shares = np.polynomial.legendre.leggauss(_GAUSS_NODES)
+    points = ((np.arange(pieces)[:, None] + (roots + 1) / 2) / pieces).reshape(-1, 1)
+    weights = np.tile(shares / (2 * pieces), pieces).reshape(-1, 1)
     widths = np.diff(_EDGES, axis=0)[:, None]
     return np.concatenate([_EDGES[:-1, None] + points * widths, weights * widths], axis=-1).astype(np.float32)
 

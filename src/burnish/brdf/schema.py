@@ -11,7 +11,7 @@ from burnish.parameters import Kind, Parameter
 STRUCT = re.compile(r"\bstruct\s+Parameters\s*\{([^{}]*)\}")
 WGSL_TYPES: dict[Kind, str] = {"number": "f32", "integer": "i32", "color": "vec3f", "bool": "bool", "choice": "u32"}
 
-_KINDS = {name: kind for kind, name in WGSL_TYPES.items()} | {"vec3<f32>": "color"}
+_KINDS: dict[str, Kind] = {**{name: kind for kind, name in WGSL_TYPES.items()}, "vec3<f32>": "color"}
 _MEMBER = re.compile(r"(?P<name>\w+)\s*:\s*(?P<type>[\w<>]+)\s*,?")
 _ANNOTATION = re.compile(
     r"//\s*=\s*(?P<default>[^:\s][^:]*?)(?:\s+in\s*\[(?P<range>[^\]]*)\](?P<flags>(?:\s*(?:log|unswept))*))?"

@@ -153,8 +153,8 @@ def _check(arguments: argparse.Namespace) -> int:
     else:
         for law, verdict in verdicts.items():
             print(f"{law:<13} {'holds ' if verdict.holds else 'BROKEN'}  {verdict.summary}")
-            if not verdict.holds:
-                print(f"{'':<22}{_place(verdict)}")
+            if not verdict.holds and (place := _place(verdict)):
+                print(f"{'':<22}at {place}")
     return 0 if all(verdicts.values()) else 1
 
 
@@ -165,7 +165,7 @@ def _place(verdict: Verdict) -> str:
         for name in ("light", "view")
         if name in where
     ]
-    return "at " + (", ".join(filter(None, [*directions, _as_flags(where["parameters"])])) or "every direction")
+    return ", ".join(filter(None, [*directions, _as_flags(where["parameters"])]))
 
 
 def _plot(arguments: argparse.Namespace) -> None:
