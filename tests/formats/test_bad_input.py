@@ -216,6 +216,20 @@ def test_an_impossible_camera_does_not_spoil_the_model(gltf, load):
     assert "cameras[0]: fov must be" in scene.warnings[0]
 
 
+def test_a_broken_animation_spoils_only_its_own_use(gltf, load):
+    gltf.animate(gltf.shape(), "scale", [1, 0], [[1, 1, 1]] * 2)
+    assert "animations[0]: accessors[1] must hold key times" in load().warnings[0]
+    with pytest.raises(bn.BurnishError, match=r"animations\[0\]: channels\[0\]: "):
+        load(animation=0)
+
+
+def test_positions_that_nothing_holds_are_left_out(gltf, load):
+    gltf.shape(gltf.add("accessors", componentType=5126, type="VEC3", count=15_000_000))
+    scene = load()
+    assert scene.objects == []
+    assert "too few positions" in scene.warnings[0]
+
+
 def test_info(cli, gltf, tmp_path):
     node = gltf.quad(colored(gltf.texture(np.zeros((2, 3))), name="oak\x1b[2J"), node={"scale": [2, 1, 1]})
     gltf.animate(node, "translation", [0, 1.5], [[0, 0, 0], [0, 0, 3]], name="Slide")

@@ -120,6 +120,13 @@ def test_obj_errors_name_the_line(load_bytes, line, message):
         load_bytes("a.obj", f"{SQUARE}f 1 2 3\n{line}")
 
 
+def test_a_long_obj_keeps_its_relative_indices_and_line_numbers(load_bytes):
+    text = "".join(f"v {n} 0 0\nv {n} 1 0\n  v {n} 0 1\nf -3 -2 -1\n" for n in range(9000))
+    assert triangles(load_bytes("a.obj", text).objects[0])[:, 2, 0].tolist() == list(range(9000))
+    with pytest.raises(bn.BurnishError, match="line 36002: vertex 27001 is out of range"):
+        load_bytes("a.obj", f"{text}f 1 2 3\nf 1 2 27001\n")
+
+
 def test_concave_polygons_are_covered_exactly():
     rng = np.random.default_rng(3)
     for size in [4, 4, 4, 5, 6, 9, 30, 200] * 5:

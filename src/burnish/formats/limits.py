@@ -4,6 +4,7 @@ from burnish.errors import BurnishError
 
 LIMITS = {
     "bytes in a file": 8 << 30,
+    "bytes unpacked": 8 << 30,
     "triangles": 100_000_000,  # a line or a point counts as one
     "vertices": 150_000_000,
     "triangles over all instances": 4_000_000_000,

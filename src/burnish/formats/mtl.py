@@ -50,7 +50,8 @@ class Library:
                 with source.at(definition.place):
                     self._start_maps(definition)
             elif name.lower() not in ("(null)", "none", "default"):
-                source.warn(f"the material {name!r} is not defined", "a plain one is used")
+                with source.at(f"usemtl {name}"):
+                    source.warn("the material is not defined", "a plain one is used")
 
     def material(self, name: str | None, has_colors: bool) -> Material | None:
         if name is None or (definition := self._definitions.get(name)) is None:
@@ -109,7 +110,8 @@ class Library:
             except BurnishError as error:
                 self._source.warn(f"{keyword}: {error}", "it is ignored")
         first = {keyword: numbers[0] for keyword, numbers in given.items()}
-        values = {"base_color": given.get("kd", [0.8] * 3), "emissive": given.get("ke"), "double_sided": True}
+        values: dict[str, Any] = {"double_sided": True}
+        values |= {"base_color": given.get("kd", [0.8] * 3), "emissive": given.get("ke")}
         values["roughness"] = roughness_from_shininess(first["ns"]) if "ns" in first else None
         values["specular"] = min(2 * max(given["ks"]), 1) if "ks" in given else None  # 0.5 is Blender's ordinary
         values["opacity"] = first.get("d", 1 - first.get("tr", 0) or 1)  # MeshLab writes `Tr 1` for opaque

@@ -31,7 +31,7 @@ _CORNERS = {b"f": 3, b"l": 2, b"p": 1}
 
 def read_obj(source: Source, data: bytes, path: Path) -> Scene:
     statements = read_statements(source, data)
-    used = {state.material for keyword in _CORNERS for state in statements.tables[keyword].states}
+    used = {run.state.material for keyword in _CORNERS for run in statements.tables[keyword].runs}
     scene = Scene()
     unlit_twins: dict[Material, Material] = {}
     with ImagePool(source) as pool:
@@ -49,7 +49,7 @@ def _meshes(source: Source, statements: Statements) -> Iterator[tuple[State, Mes
     for keyword in (keyword for keyword in _CORNERS if statements.tables[keyword].count):
         corners, runs = _primitives(source, statements, keyword, arrays)
         is_used[corners[..., 0]] = True
-        states = statements.tables[keyword].states
+        states = [run.state for run in statements.tables[keyword].runs]
         smoothing = np.array([state.smoothing for state in states])
         for part in _parts(states, runs):
             yield states[runs[part[0]]], _mesh(source, arrays, corners[part], smoothing[runs[part]])
@@ -64,14 +64,13 @@ def _vertex_arrays(statements: Statements) -> Arrays:
     tables = statements.tables
     check_limit("vertices", tables[b"v"].count)
     vertices = tables[b"v"].numbers(3, 6)
-    uvs = tables[b"vt"].numbers(1, 2)
     arrays = {
-        "positions": checked_positions(vertices[:, :3]),
-        "uvs": from_bottom_left(np.pad(uvs, ((0, 0), (0, 2 - uvs.shape[1])))),
+        "positions": checked_positions(vertices[:, :3].copy()),
+        "uvs": from_bottom_left(np.nan_to_num(tables[b"vt"].numbers(1, 2), posinf=np.inf, neginf=-np.inf)),
         "normals": tables[b"vn"].numbers(3, 3),
     }
-    if vertices.shape[1] == 6:  # MeshLab's colours, which some vertices may lack
-        is_plain = np.isnan(vertices[:, 3:]).any(axis=1, keepdims=True)
+    is_plain = np.isnan(vertices[:, 3:]).any(axis=1, keepdims=True)
+    if not is_plain.all():  # MeshLab's colours
         arrays["colors"] = np.where(is_plain, 1, linear_colors(vertices[:, 3:]))
     return arrays
 
@@ -94,7 +93,7 @@ def _primitives(
         rows = np.repeat(np.arange(len(sizes)), sizes)
         starts = np.flatnonzero(rows[1:] == rows[:-1]) if keyword == b"l" else np.arange(len(rows))
         places, rows = starts[:, None] + np.arange(least), rows[starts]
-    return corners[places], np.repeat(np.arange(len(table.lengths)), table.lengths)[rows]
+    return corners[places], np.repeat(np.arange(len(table.runs)), [run.length for run in table.runs])[rows]
 
 
 def _parts(states: list[State], runs: np.ndarray) -> list[np.ndarray]:
@@ -108,7 +107,9 @@ def _parts(states: list[State], runs: np.ndarray) -> list[np.ndarray]:
 
 def _mesh(source: Source, arrays: Arrays, corners: np.ndarray, smoothing: np.ndarray) -> Mesh:
     vertices, uvs, normals = np.moveaxis(corners, -1, 0)
-    columns = {name: Column(arrays[name], vertices) for name in ("positions", "colors") if name in arrays}
+    columns: dict[str, Column] = {
+        name: Column(arrays[name], vertices) for name in ("positions", "colors") if name in arrays
+    }
     if uvs.max() >= 0:
         columns["uvs"] = Column(arrays["uvs"], np.maximum(uvs, 0))
     if normals.min() >= 0:
@@ -131,7 +132,7 @@ def _computed_normals(positions: Column, smoothing: np.ndarray) -> Column:
 def _check_whole(source: Source, statements: Statements, is_used: np.ndarray) -> None:
     """OBJ has no end mark, so a cut shows only in vertices that wait for their faces."""
     unused = int((~is_used).sum())
-    if unused <= max(len(is_used) // 20, 8 * is_used.any()):
+    if unused <= max(len(is_used) // 20, 8 if is_used.any() else 0):
         return
     problem = f"no face uses {unused:,} of its {len(is_used):,} vertices"
     if statements.ends_mid_line:

@@ -75,7 +75,8 @@ class Accessors:
         rows = self._array(where.buffer_view, where.byte_offset, DTYPES[where.component_type], (sparse.count, 1))[:, 0]
         if rows.size and rows.max() >= len(base):
             raise BurnishError(f"sparse index {rows.max():,} is out of range: there are {len(base):,} elements")
-        values = base.copy()
+        self._document.reserve(base.nbytes)
+        values = base.copy() if base.strides[0] else np.zeros(base.shape, base.dtype)  # untouched zeros cost nothing
         values[rows] = self._array(what.buffer_view, what.byte_offset, base.dtype, (sparse.count, base.shape[1]))
         return values
 

@@ -15,9 +15,18 @@ _OUTPUT_TYPES = {"translation": "VEC3", "rotation": "VEC4", "scale": "VEC3", "we
 _VALUES_PER_KEY = {"STEP": 1, "LINEAR": 1, "CUBICSPLINE": 3}
 
 
-def duration(accessors: Accessors, animation: Animation) -> float:
-    inputs = {sampler.input for sampler in animation.samplers}
-    return max((float(_times(accessors, index)[-1]) for index in inputs), default=0.0)
+def durations(source: Source, accessors: Accessors, animations: Sequence[Animation]) -> list[tuple[str, float]]:
+    """Each animation's name and length. One that is broken spoils only its own use."""
+    listed = []
+    for number, animation in enumerate(animations):
+        with source.at(f"animations[{number}]"):
+            try:
+                inputs = {sampler.input for sampler in animation.samplers}
+                listed.append((animation.name, max((float(_times(accessors, i)[-1]) for i in inputs), default=0.0)))
+            except BurnishError as error:
+                source.warn(str(error), "it cannot be used")
+                listed.append((animation.name, 0.0))
+    return listed
 
 
 def posed(source: Source, accessors: Accessors, nodes: Sequence[Node], animation: Animation, time: float) -> list[Node]:

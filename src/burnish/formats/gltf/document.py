@@ -9,6 +9,7 @@ from urllib.parse import unquote, unquote_to_bytes
 from burnish.errors import BurnishError
 from burnish.formats.gltf.compression import decode_meshopt
 from burnish.formats.gltf.container import open_container
+from burnish.formats.limits import check_limit
 from burnish.formats.source import Source, read_file
 
 T = TypeVar("T")
@@ -30,6 +31,12 @@ class Document:
         self._buffers: dict[int, memoryview] = {}
         self._files: dict[Path, bytes] = {}
         self._views: dict[int, memoryview] = {}
+        self._unpacked = 0
+
+    def reserve(self, size: int) -> None:
+        """Count bytes that decompression or a sparse accessor is about to make."""
+        self._unpacked += size
+        check_limit("bytes unpacked", self._unpacked)
 
     def view(self, index: int) -> memoryview:
         if index not in self._views:
@@ -37,6 +44,7 @@ class Document:
             with self.source.at(f"bufferViews[{index}]"):
                 if packed := view.extensions.khr_meshopt or view.extensions.ext_meshopt:
                     data = self._slice(packed.buffer, packed.byte_offset, packed.byte_length)
+                    self.reserve(packed.count * packed.byte_stride)
                     self._views[index] = decode_meshopt(data, packed)
                 else:
                     self._views[index] = self._slice(view.buffer, view.byte_offset, view.byte_length)

@@ -45,7 +45,7 @@ class Materials:
         if index not in self._materials:
             settings, needs = self._plans[index]
             with self._source.at(f"materials[{index}]"):
-                values = settings | {
+                values: Settings = settings | {
                     slot: self._textures.texture(info, needs.uv_sets.index(info.uv_set))
                     for slot, info in _maps(settings).items()
                 }

@@ -19,6 +19,7 @@ class Hierarchy:
 
     def __init__(self, source: Source, nodes: Sequence[Node], roots: Sequence[int] | None) -> None:
         """Without `roots`, every node is shown."""
+        check_limit("objects", len(nodes))
         self._source = source
         self._parents = _parents(source, nodes)
         self._order = _parents_first(nodes, self._parents)

@@ -55,7 +55,7 @@ class PrimitiveReader:
 
     def mesh(self, needs: Needs, morph_weights: tuple[float, ...], joints: np.ndarray | None) -> Mesh | None:
         """None if there is nothing to draw. With `joints`, the skin's matrices, the mesh is in world space."""
-        count = len(self._attribute("POSITION").stored) if "POSITION" in self._primitive.attributes else 0
+        count = self._vertex_count()
         indices = self._indices(count) if count else np.zeros(0, np.uint32)
         if not indices.size:
             self._source.warn("it has too few positions to draw", "it is left out")
@@ -70,6 +70,13 @@ class PrimitiveReader:
             indices = indices[:, ::-1] if is_mirrored else indices
         mode = "triangles" if self._faces is not None else _MESH_MODES[self._primitive.mode]
         return repaired_mesh(self._source, arrays, indices, mode)
+
+    def _vertex_count(self) -> int:
+        if "POSITION" not in self._primitive.attributes:
+            return 0
+        stored = self._attribute("POSITION").stored
+        is_unsourced = not stored.strides[0]  # all zero: the data is in an extension that is not supported
+        return 0 if is_unsourced and not self._primitive.targets else len(stored)
 
     def _wanted(self, needs: Needs) -> dict[str, str]:
         """The attribute that fills each of Mesh's arrays."""

@@ -10,7 +10,7 @@ from burnish.errors import BurnishError
 from burnish.formats.contents import Contents, Selection, chosen
 from burnish.formats.gltf import schema
 from burnish.formats.gltf.accessors import Accessors
-from burnish.formats.gltf.animation import duration, posed
+from burnish.formats.gltf.animation import durations, posed
 from burnish.formats.gltf.attachments import placed_camera, placed_light
 from burnish.formats.gltf.document import Document, item
 from burnish.formats.gltf.materials import Materials
@@ -51,7 +51,7 @@ def read_gltf(source: Source, data: bytes, selection: Selection) -> Contents:
         "glTF",
         generator=gltf.asset.generator if gltf.asset else "",
         scenes=_names(gltf.scenes),
-        animations=[(animation.name, duration(accessors, animation)) for animation in gltf.animations],
+        animations=durations(source, accessors, gltf.animations),
         variants=_names(gltf.extensions.variants.variants),
         extensions=document.extensions,
     )
