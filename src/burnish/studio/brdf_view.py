@@ -33,7 +33,7 @@ Values = list[dict[str, Any]]  # the parameters that are set, for each slot in u
 _QUESTIONS = Path(__file__).parent / "questions.toml"
 _LOBE_RINGS = 32
 _LINES_ROUND_AN_ERROR = 3
-_OBJECT_SHARE = 0.74  # of the room that each object has; the rest lets the sun be dragged behind it
+_OBJECT_SHARE = 0.8  # of the room that each object has; the rest lets the sun be dragged behind it
 _SHAPES: dict[str, tuple[Callable[[], Mesh], tuple[float, float, float]]] = {
     "sphere": (cache(lambda: Sphere(radius=1, segments=96)), (20, 0, 0)),
     "torus": (cache(lambda: Torus(radius=0.7, tube_radius=0.3, segments=96)), (50, 0, 0)),
@@ -99,7 +99,7 @@ class BrdfView:
         camera = Camera.orthographic((0, 0, 4), height=height / pixels_a_unit)
         # No tone curve, so that a highlight's brightness can be compared by eye.
         look = {"exposure": asked.exposure, "tonemap": "none", "shadows": False}
-        pixels = await self._painter.paint(scene, camera, asked.size, "rgba", draft=asked.draft, **look)
+        pixels = await self._painter.paint(scene, camera, asked.size, "rgba", asked.pace, **look)
         return {"radius": pixels_a_unit / height, "file": await asyncio.to_thread(encode_image, pixels, ".png")}
 
     async def lobes(self, values: Values, azimuth: float, altitude: float) -> list[dict[str, Any]]:

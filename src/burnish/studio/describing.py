@@ -30,8 +30,8 @@ def catalogue() -> dict[str, Any]:
     return {name: node_type(given) for name, given in node_types().items()}
 
 
-def graph(editor: Editor) -> dict[str, Any]:
-    patch, error = editor.patch, editor.error
+def graph(editor: Editor, refusal: BurnishError | None = None) -> dict[str, Any]:
+    patch, error = editor.patch, refusal or editor.error
     lengths, layout = patch.lengths, patch.layout
     nodes = [
         {"name": name, "length": lengths.get(name), "place": layout.get(name)} | _node(editor, name, table)

@@ -81,12 +81,12 @@ class Editor:
         if path.exists() and not overwrite:
             if path != self.path:
                 raise ConflictError(f"{path.name} exists already.")
-            if read_text(path) != self._saved_text:
+            if not self._holds_what_was_seen(path):
                 raise ConflictError(f"{path.name} was changed outside this tab.")
         for node, place in places.items():
             self.patch.move(node, *place)
         self.patch.save(path)
-        self.path, self.conflict = path, None
+        self.path, self._stamp, self.conflict = path, stamp_of(path), None
         self._saved_text, self._saved_contents = self.patch.text, self._contents()
 
     def catch_up(self, discard: bool = False) -> None:
@@ -102,6 +102,12 @@ class Editor:
                 self.conflict = f"{self.path.name} was changed outside this tab, and you have unsaved edits here."
         except BurnishError as error:
             self.conflict = f"The file could not be reloaded: {error}"
+
+    def _holds_what_was_seen(self, path: Path) -> bool:
+        try:
+            return read_text(path) == self._saved_text
+        except BurnishError:
+            return False
 
     def _adopt(self, text: str) -> None:
         self.patch.text = text

@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -14,11 +14,13 @@ from burnish.scene import Camera, Scene
 from burnish.studio.worker import Worker
 
 Size = tuple[int, int]
+# While a control is held but still, the picture is a full-size draft: the occlusion bake could not be abandoned.
+Pace = Literal["moving", "held", "resting"]
 
 # Tells whoever asked for the current work what share of it is done.
 report_progress: ContextVar[Callable[[float], Awaitable[None]]] = ContextVar("report_progress")
 
-_DRAFT_SECONDS = 0.055
+_MOTION_SECONDS = 0.055
 _TILE_SECONDS = 0.06  # the longest that a new drag should wait for a refinement to give way
 _FEWEST_PIXELS = 16_000
 
@@ -42,36 +44,36 @@ class _Budget:
 
 
 class Painter:
-    """A Renderer keeps only its latest scene and quality, so each Painter has one for drafts and one for the rest."""
+    """Has its own Renderer, because a Renderer keeps only what its latest scene uses."""
 
     def __init__(self, worker: Worker) -> None:
-        self._worker = worker
-        self._renderers = {"draft": Renderer(), "default": Renderer()}
-        self._draft, self._tile = _Budget(_DRAFT_SECONDS), _Budget(_TILE_SECONDS)
+        self._worker, self._renderer = worker, Renderer()
+        self._motion, self._tile = _Budget(_MOTION_SECONDS), _Budget(_TILE_SECONDS)
 
     async def whole(self, scene: Scene, camera: Camera, size: Size, name: str, **options: Any) -> np.ndarray:
         """One pass, exactly as `burnish render` gives it."""
         return await self._worker.run(partial(self._render, scene, camera, size, name, options))
 
     async def paint(
-        self, scene: Scene, camera: Camera, size: Size, name: str, *, draft: bool, **options: Any
+        self, scene: Scene, camera: Camera, size: Size, name: str, pace: Pace = "resting", **options: Any
     ) -> np.ndarray:
-        """One pass. A draft may be smaller than `size`."""
+        """One pass. In motion it may be smaller than `size`."""
+        options["quality"] = "default" if pace == "resting" else "draft"
 
         async def timed(budget: _Budget, camera: Camera, size: Size) -> np.ndarray:
-            job = partial(self._render, scene, camera, size, name, options | ({"quality": "draft"} if draft else {}))
+            job = partial(self._render, scene, camera, size, name, options)
             return await self._worker.run(partial(budget.spend, math.prod(size), job))
 
-        if draft:
-            shrink = min(1, math.sqrt(self._draft.pixels / math.prod(size)))
-            return await timed(self._draft, camera, (math.ceil(size[0] * shrink), math.ceil(size[1] * shrink)))
+        if pace == "moving":
+            shrink = min(1, math.sqrt(self._motion.pixels / math.prod(size)))
+            return await timed(self._motion, camera, (math.ceil(size[0] * shrink), math.ceil(size[1] * shrink)))
         if any(item.material.values.get("transmission") for item in scene.objects):  # glass sees across tiles
             return await self.whole(scene, camera, size, name, **options)
         (width, height), bands, top = size, [], 0
         while top < height:
             side = math.isqrt(self._tile.pixels)
-            rows, tiles = _even_step(height - top, side), []
-            for left in range(0, width, columns := _even_step(width, side)):
+            rows, columns, tiles = _even_step(height - top, side), _even_step(width, side), []
+            for left in range(0, width, columns):
                 part = min(columns, width - left), rows
                 tiles.append(await timed(self._tile, cropped(camera, size, (left, top), part), part))
                 await report_progress.get()((top + rows * (left + part[0]) / width) / height)
@@ -80,12 +82,10 @@ class Painter:
         return np.vstack(bands)
 
     def close(self) -> None:
-        for renderer in self._renderers.values():
-            self._worker.leave(renderer.close)
+        self._worker.leave(self._renderer.close)
 
     def _render(self, scene: Scene, camera: Camera, size: Size, name: str, options: dict[str, Any]) -> np.ndarray:
-        renderer = self._renderers[options.get("quality", "default")]
-        return renderer.render(scene, camera, size=size, passes=[name], **options).passes[name]
+        return getattr(self._renderer.render(scene, camera, size=size, passes=[name], **options), name)
 
 
 def _even_step(length: int, near: int) -> int:

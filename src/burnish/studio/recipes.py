@@ -80,9 +80,8 @@ def _script(piece: Workpiece, shot: Shot, environment: str | None, output: str) 
     if environment is None and piece.path and not piece.editor and piece.plain.lights:
         environment = "studio"  # the command's default, which `bn.load` gives only to a model without lights
     if environment:
-        lines.append(
-            f"scene.environment = {None if environment == 'none' else f'bn.Environment.load({environment!r})'}"
-        )
+        loading = "None" if environment == "none" else f"bn.Environment.load({environment!r})"
+        lines.append(f"scene.environment = {loading}")
     if environment != "none" and (environment or piece.plain.environment):
         lines += [f"scene.environment.{name} = {value!r}" for name, value in shot.environment_settings.items()]
     lines += [f"scene.{name} = {value!r}" for name, value in shot.scene_settings.items()]
@@ -100,12 +99,8 @@ def _opening(piece: Workpiece) -> list[str]:
     editor = piece.editor
     if editor and not editor.is_saved:
         text = ["text = (", *(f"    {line!r}" for line in editor.patch.text.splitlines(True) if line.strip()), ")"]
-        return [
-            "from burnish.patch import Patch",
-            "",
-            *text,
-            f"scene = Patch(text, folder={str(editor.folder)!r}).evaluate()",
-        ]
+        evaluation = f"scene = Patch(text, folder={str(editor.folder)!r}).evaluate()"
+        return ["from burnish.patch import Patch", "", *text, evaluation]
     if piece.path:
         return ["", f"scene = bn.load({str(piece.path)!r})"]
     return ["from burnish.demo import demo_scene", "", "scene = demo_scene()"]

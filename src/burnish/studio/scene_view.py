@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import math
 from functools import lru_cache
 from typing import Any
 
@@ -21,6 +22,8 @@ from burnish.studio.painter import Painter, Size, cropped
 from burnish.studio.shot import Shot, View
 from burnish.studio.worker import Worker
 from burnish.studio.workpiece import Workpiece
+
+_MOST_PIXELS_AT_ONCE = 1 << 21
 
 
 class SceneView:
@@ -48,13 +51,15 @@ class SceneView:
     async def picture(self, **options: Any) -> dict[str, Any]:
         shot = Shot.of(options)
         scene, camera, view = await asyncio.to_thread(self._staged, shot)
-        pixels = await self._painter.paint(scene, camera, shot.size, shot.shown, draft=shot.draft, **shot.options)
+        pixels = await self._painter.paint(scene, camera, shot.size, shot.shown, shot.pace, **shot.options)
         return {"view": view, "file": await asyncio.to_thread(_png, shot, pixels)}
 
     async def export(self, **options: Any) -> dict[str, Any]:
         shot = Shot.of(options)
         scene, camera, _ = await asyncio.to_thread(self._staged, shot)
-        pixels = await self._painter.whole(scene, camera, shot.size, shot.shown, **shot.options)
+        is_long = math.prod(shot.size) > _MOST_PIXELS_AT_ONCE  # then tiles give progress, and other tabs their turn
+        render = self._painter.paint if is_long else self._painter.whole
+        pixels = await render(scene, camera, shot.size, shot.shown, **shot.options)
         return {"file": await asyncio.to_thread(_png, shot, pixels)}
 
     async def pick(self, at: list[float], **options: Any) -> dict[str, Any]:

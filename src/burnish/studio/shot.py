@@ -7,15 +7,16 @@ import msgspec
 from burnish.errors import BurnishError
 from burnish.parameters import Vector
 from burnish.scene import Camera
+from burnish.studio.painter import Pace
 
-Side = Annotated[int, msgspec.Meta(ge=1, le=8192)]
+Side = Annotated[int, msgspec.Meta(ge=1, le=16384)]
 
 
 class Request(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     """The options of a call for a picture."""
 
     size: tuple[Side, Side]
-    draft: bool = False
+    pace: Pace = "resting"
     exposure: float = 0.0
 
     @classmethod

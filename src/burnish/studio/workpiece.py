@@ -9,6 +9,7 @@ from burnish.errors import BurnishError
 from burnish.files import read_text
 from burnish.formats import load_model
 from burnish.parameters import Parameter
+from burnish.patch import PatchError
 from burnish.scene import Environment, Material, Scene, SceneObject
 from burnish.scene.material import MAP_SLOTS, settings_for
 from burnish.scene.presets import preset as preset_material
@@ -82,7 +83,10 @@ class Workpiece:
         elif steps == [["reload"]]:
             editor.catch_up(discard=True)
         else:
-            editor.apply(steps, gesture)
+            try:
+                editor.apply(steps, gesture)
+            except PatchError as refusal:  # shown on its node, like any other error
+                return self._state(refusal)
         return self._following(editor)
 
     def save_patch(
@@ -165,7 +169,7 @@ class Workpiece:
             objects[index] = SceneObject(item.mesh, dressing.on(item.material), item.transform, item.name)
         self.dressed, self.dressings = dataclasses.replace(self.plain, objects=objects), dressings
 
-    def _state(self) -> dict[str, Any]:
+    def _state(self, refusal: PatchError | None = None) -> dict[str, Any]:
         scene, editor = self.plain, self.editor
         own = {"background": scene.background, "blur": scene.background_blur, "ground": scene.ground}
         if scene.environment:
@@ -176,5 +180,5 @@ class Workpiece:
             "triangles": sum(len(item.mesh.indices) for item in scene.objects),
             "warnings": scene.warnings,
             "own": own,
-            "patch": editor and describing.graph(editor) | {"folder": self._folder.name(editor.folder)},
+            "patch": editor and describing.graph(editor, refusal) | {"folder": self._folder.name(editor.folder)},
         }

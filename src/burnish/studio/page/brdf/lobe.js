@@ -83,7 +83,7 @@ function arrow({ name, toward, colour }, project) {
 export class Lobes {
   #canvas = html("canvas", { role: "img", "aria-label": "The lobe, with the normal n, tangent t, bitangent b, light l and mirror direction r" });
   element = html(".lobes", {}, this.#canvas);
-  #turn = radians(-62);
+  #turn = radians(122);
   #lift = radians(20);
   #kind = "log";
   #lobes = [];

@@ -3,7 +3,7 @@
 import { drag, html, show } from "../common/dom.js";
 import { anglesOf, clamp, degrees, directionAt, radians } from "../common/maths.js";
 
-const DEPTH_BEHIND = 0.3; // how far outside the rim, in radii, the sun is when it stands right behind
+const DEPTH_BEHIND = 0.22; // how far outside the rim, in radii, the sun is when it stands right behind
 
 /** The distance from the ball's centre, in radii, of a sun that is `tilt` radians off the line of sight. */
 const reachAt = (tilt) => (tilt <= Math.PI / 2 ? Math.sin(tilt) : 1 + DEPTH_BEHIND * (tilt / (Math.PI / 2) - 1));

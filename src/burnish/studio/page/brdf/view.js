@@ -1,7 +1,7 @@
 // The BRDF view: one or two models, with their lobes, plots, lit objects, formulas and verdicts.
 
 import { form, segments } from "../common/controls.js";
-import { button, html, section } from "../common/dom.js";
+import { button, html } from "../common/dom.js";
 import { call, latest, listen } from "../common/link.js";
 import { complain } from "../common/notices.js";
 import { Picture } from "../common/picture.js";
@@ -61,7 +61,7 @@ export function brdfView({ models, questions }) {
     verdicts.forEach((laws, index) => slots[index].judge(laws));
     studied.laws = asked;
   }
-  picture.element.addEventListener("shown", ({ detail }) => detail.draft || study());
+  picture.element.addEventListener("shown", ({ detail }) => detail.pace !== "moving" && study());
 
   function modelsChanged() {
     revision++;
@@ -93,6 +93,7 @@ export function brdfView({ models, questions }) {
   const test = html("aside.quiz", {}, quiz(questions, setUp));
   const toggleTest = button("Self-test", () => toggleTest.setAttribute("aria-pressed", !(test.hidden = !test.hidden)), ".quiet");
   toggleTest.setAttribute("aria-pressed", true);
+  const shapes = field({ name: "shape", kind: "segments", choices: [["sphere", "Sphere"], ["torus", "Torus"], ["box", "Box"]] });
   const scales = segments({ label: "Scale", choices: [["log", "Log"], ["linear", "Linear"]] }, "log", (scale) => {
     lobes.setScale(scale);
     polar.setScale(scale);
@@ -102,16 +103,17 @@ export function brdfView({ models, questions }) {
     html("aside", {},
       slots[0].panel,
       html(".group.compare", {}, field({ name: "comparing", kind: "bool", label: "Compare with another" })),
-      slots[1].panel,
-      section("Light on the lobe", field(angle("light_azimuth", "Azimuth", -180, 180)), field(angle("light_altitude", "Altitude", 1, 90))),
-      section("Sun on the object",
-        field(angle("sun_azimuth", "Azimuth", -180, 180)),
-        field(angle("sun_altitude", "Altitude", -90, 90)),
-        field({ name: "exposure", kind: "number", low: -6, high: 6 }),
-        field({ name: "shape", kind: "segments", choices: [["sphere", "Sphere"], ["torus", "Torus"], ["box", "Box"]] }))),
+      slots[1].panel),
     html(".board", {},
-      card("lit", ["Lit object", html("small", {}, "Drag the sun")], html(".stage", {}, picture.element, sun)),
-      card("lobe", ["Lobe", scales], lobes.element),
+      card("lit", ["In the sun", shapes], html(".stage", { title: "Drag to move the sun" }, picture.element, sun),
+        html("footer", {},
+          field(angle("sun_azimuth", "Azimuth", -180, 180)),
+          field(angle("sun_altitude", "Altitude", -90, 90)),
+          field({ name: "exposure", kind: "number", low: -6, high: 6 }))),
+      card("lobe", ["Lobe", scales], lobes.element,
+        html("footer", {},
+          field(angle("light_azimuth", "Light azimuth", -180, 180)),
+          field(angle("light_altitude", "Light altitude", 1, 90)))),
       card("polar", "In the plane of the light", polar.element),
       card("albedo", "Albedo by angle of view", albedo.element),
       html(".facts", {}, slots.map((slot) => slot.card))),

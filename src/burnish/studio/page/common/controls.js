@@ -43,9 +43,10 @@ function color(parameter, initial, onChange) {
 }
 
 function vector(parameter, initial, onChange) {
+  const kind = parameter.name === "count" ? "integer" : "number";
   let value = triple(initial);
   const bars = ["x", "y", "z"].map((label, axis) =>
-    slider({ ...parameter, kind: "number", label }, value[axis], (part) => onChange((value = value.with(axis, part)))));
+    slider({ ...parameter, kind, label }, value[axis], (part) => onChange((value = value.with(axis, part)))));
   const set = (next) => (value = triple(next)).forEach((part, axis) => bars[axis].set(part));
   return Object.assign(html(".vector", {}, html("span", {}, parameter.label), html("", {}, bars)), { set });
 }

@@ -36,6 +36,7 @@ export function drag(start, move, end = () => {}) {
   let last = start;
   let moved = false;
   const step = (event) => {
+    if (!event.buttons) return finish(event); // let go over a menu or outside the window
     moved ||= Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > 3;
     if (!moved) return;
     move(event, event.clientX - last.clientX, event.clientY - last.clientY);

@@ -1,10 +1,17 @@
 // A picture from the server's renderer: quick drafts while things move, then the real thing at rest.
 
-import { html } from "./dom.js";
+import { drag, html } from "./dom.js";
 import { call, latest } from "./link.js";
 
-const REST_MILLISECONDS = 180;
+const REST_MILLISECONDS = 220;
 const MOST_DENSITY = 2;
+
+// While a button of the pointer is down, a promise that it will come up.
+let press = null;
+addEventListener("pointerdown", (down) => {
+  if (down.target.closest("select")) return; // its menu swallows the release
+  press ??= new Promise((resolve) => drag(down, () => {}, resolve)).then(() => (press = null));
+}, { capture: true });
 
 export class Picture {
   #name;
@@ -46,28 +53,33 @@ export class Picture {
 
   #draft = latest(async () => {
     const turn = this.#newest;
-    if ((await this.#draw(true)) && turn === this.#newest) {
-      this.#resting = setTimeout(() => this.#refine(turn), REST_MILLISECONDS);
-    }
+    if (await this.#draw("moving")) this.#rest(turn);
   });
 
+  #rest(turn) {
+    if (turn === this.#newest) this.#resting = setTimeout(() => this.#refine(turn), REST_MILLISECONDS);
+  }
+
   async #refine(turn) {
-    this.element.dataset.state = "refining";
-    if ((await this.#draw(false)) && turn === this.#newest) this.element.dataset.state = "sharp";
+    const pressed = press;
+    this.element.dataset.state = pressed ? "held" : "refining";
+    if (!(await this.#draw(pressed ? "held" : "resting")) || turn !== this.#newest) return;
+    if (pressed) pressed.then(() => this.#rest(turn));
+    else this.element.dataset.state = "sharp";
   }
 
   /** Whether a new picture is up. After an error the last good one stays. */
-  async #draw(draft) {
+  async #draw(pace) {
     const settings = this.#settings();
     if (!settings || this.size.includes(0)) return false;
     try {
-      const answer = await call(this.#name, { ...settings, size: this.size, draft }, (share) => (this.#bar.value = share));
+      const answer = await call(this.#name, { ...settings, size: this.size, pace }, (share) => (this.#bar.value = share));
       if (!answer) return false;
       const bitmap = await createImageBitmap(answer.file);
       Object.assign(this.#canvas, { width: bitmap.width, height: bitmap.height });
       this.#canvas.getContext("bitmaprenderer").transferFromImageBitmap(bitmap);
       this.#problem.hidden = true;
-      this.element.dispatchEvent(new CustomEvent("shown", { detail: { ...answer, settings, draft }, bubbles: true }));
+      this.element.dispatchEvent(new CustomEvent("shown", { detail: { ...answer, settings, pace }, bubbles: true }));
       return true;
     } catch (error) {
       Object.assign(this.#problem, { hidden: false, textContent: error.message });

@@ -2,7 +2,7 @@
 
 import { drag, show, svg } from "../common/dom.js";
 import { search } from "../common/search.js";
-import { NODE_WIDTH, placeTheRest } from "./layout.js";
+import { freePlace, NODE_WIDTH, placeTheRest } from "./layout.js";
 import { Node } from "./node.js";
 import { Sheet } from "./sheet.js";
 
@@ -18,6 +18,7 @@ export class Graph {
   #wires = svg("svg.wires");
   #nodes = new Map();
   #places = new Map();
+  #firstPlaces = new Map(); // where undo returns a node that the file gives no place
   #selected = null;
   #wantsFit = false;
 
@@ -39,11 +40,12 @@ export class Graph {
       node.element.remove();
       this.#nodes.delete(name);
     }
-    if (isNew) [this.#places, this.#wantsFit] = [new Map(), true];
+    if (isNew) [this.#places, this.#firstPlaces, this.#wantsFit] = [new Map(), new Map(), true];
     for (const state of nodes) {
       const node = this.#nodes.get(state.name) ?? this.#create(state, folder);
       node.present(state, error?.node === state.name ? error : null);
-      if (state.place) this.#places.set(state.name, state.place);
+      const place = state.place ?? this.#firstPlaces.get(state.name);
+      if (place) this.#places.set(state.name, place);
     }
     this.settle();
   }
@@ -54,22 +56,20 @@ export class Graph {
     const nodes = [...this.#nodes.values()];
     placeTheRest(nodes.map((node) => node.state), this.#places, (name) => this.#nodes.get(name).element.offsetHeight);
     for (const node of nodes) node.moveTo(this.#places.get(node.state.name));
+    this.#firstPlaces = new Map([...this.#places, ...this.#firstPlaces]);
     if (this.#wantsFit) this.fit();
     this.#drawWires();
   }
 
   fit() {
     this.#wantsFit = false;
-    const corners = [...this.#nodes].flatMap(([name, node]) => {
-      const [x, y] = this.#places.get(name);
-      return [[x, y], [x + NODE_WIDTH, y + node.element.offsetHeight]];
-    });
+    const corners = this.#boxes().flatMap(([x, y, height]) => [[x, y], [x + NODE_WIDTH, y + height]]);
     const extreme = (pick) => [0, 1].map((axis) => pick(...corners.map((corner) => corner[axis])));
     if (corners.length) this.#sheet.fit(extreme(Math.min), extreme(Math.max));
   }
 
   /** With `wire`, offer only the types that can take it ({ source }) or give it ({ node, pin }), and connect it. */
-  async addBySearch(place = this.#sheet.middleOf(this.element).map((middle) => middle - NODE_WIDTH / 2), wire = null) {
+  async addBySearch(place = this.#emptySpot(), wire = null) {
     const inlet = (type) => type.pins.find((pin) => pin.accepts.includes(wire.source.output));
     const suits = (type) => !wire || (wire.source ? inlet(type) : wire.pin.accepts.includes(type.output));
     const entries = Object.entries(this.#types).filter(([, type]) => suits(type));
@@ -82,11 +82,21 @@ export class Graph {
     if (wire?.source) steps.push(["connect", wire.source.state.name, `${name}.${inlet(this.#types[chosen]).name}`, false]);
     else if (wire) steps.push(["connect", name, wire.node.address(wire.pin), wire.pin.gathers]);
     await this.#actions.edit(steps);
-    this.#select(this.#nodes.get(name));
+    const added = this.#nodes.get(name);
+    this.#select(added);
+    if (added && !this.#sheet.shows(added.element)) this.fit();
   }
 
   async removeSelected() {
     if (this.#selected?.element.isConnected) await this.#actions.edit([["remove", this.#selected.state.name]]);
+  }
+
+  #boxes() {
+    return [...this.#nodes].map(([name, node]) => [...this.#places.get(name), node.element.offsetHeight]);
+  }
+
+  #emptySpot() {
+    return freePlace(this.#sheet.middleOf(this.element).map((middle) => middle - NODE_WIDTH / 2), this.#boxes());
   }
 
   #create(state, folder) {

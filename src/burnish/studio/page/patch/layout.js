@@ -1,6 +1,7 @@
 // Places for the nodes that have none: columns that flow toward the output.
 
 export const NODE_WIDTH = 212;
+const USUAL_HEIGHT = 150;
 const GAP = [56, 18];
 
 const sourcesOf = (node) => Object.values(node.inputs).flatMap((input) => input.wires);
@@ -18,6 +19,15 @@ function depths(nodes) {
   for (const { name } of nodes) if (!used.has(name)) visit(name, 0);
   for (const { name } of nodes) if (!found.has(name)) found.set(name, 0);
   return found;
+}
+
+/** The place nearest to `wanted` where a new node would cover none of `boxes`, each [x, y, height]. */
+export function freePlace(wanted, boxes) {
+  const steps = Array.from({ length: 41 }, (_, step) => (step - 20) * 30);
+  const shifts = steps.flatMap((x) => steps.map((y) => [x, y])).sort((a, b) => Math.hypot(...a) - Math.hypot(...b));
+  const isFree = ([left, top]) =>
+    boxes.every(([x, y, height]) => Math.abs(left - x) > NODE_WIDTH + GAP[1] || top > y + height + GAP[1] || top + USUAL_HEIGHT < y);
+  return shifts.map(([x, y]) => [wanted[0] + x, wanted[1] + y]).find(isFree) ?? wanted;
 }
 
 /** Fill in `places`, a Map from names to [x, y]. `heightOf(name)` measures a node. */

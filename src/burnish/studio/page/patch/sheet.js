@@ -38,6 +38,11 @@ export class Sheet {
     return this.placeOf({ clientX: left + width / 2, clientY: top + height / 2 });
   }
 
+  shows(element) {
+    const [inner, outer] = [element.getBoundingClientRect(), this.element.getBoundingClientRect()];
+    return inner.left >= outer.left && inner.right <= outer.right && inner.top >= outer.top && inner.bottom <= outer.bottom - ROOM_FOR_TOOLS;
+  }
+
   /** Show all that lies between two corners. */
   fit(low, high) {
     const room = [this.element.clientWidth, this.element.clientHeight - ROOM_FOR_TOOLS];

@@ -48,7 +48,8 @@ export function sceneView({ skies, toneCurves, presets, device }) {
   const material = materialPanel(presets, () => picture.redraw());
   const orbit = new Orbit(picture, {
     async onClick(event) {
-      const found = await call("pick", { ...settings(), size: picture.size, at: picture.placeOf(event) });
+      const asked = { ...settings(), size: picture.size, at: picture.placeOf(event) };
+      const found = await busy("Finding the object", () => call("pick", asked));
       if (found) await material.select(found.index);
     },
   });
