@@ -8,10 +8,11 @@ import numpy as np
 from burnish.color import srgb_from_linear
 from burnish.dataset.layouts import view_name
 from burnish.dataset.manifest import Row
-from burnish.dataset.pictures import COLOR, on_white
+from burnish.dataset.pictures import COLOR
 from burnish.dataset.settings import Settings
 from burnish.files import read_bytes
 from burnish.images import decode_image, write_image
+from burnish.rendering.frame import over_white
 
 _MOST_TILES = 144
 _MOST_VIEWS_A_MODEL = 12
@@ -61,4 +62,4 @@ def _read_view(folder: Path, row: Row, view: int, settings: Settings) -> np.ndar
     pixels = decode_image(data, file)
     if pixels.dtype != np.uint8:  # radiance, premultiplied
         return np.rint(255 * srgb_from_linear(pixels[..., :3] + 1 - pixels[..., 3:])).astype(np.uint8)
-    return on_white(pixels) if pixels.shape[2] == 4 else pixels
+    return over_white(pixels) if pixels.shape[2] == 4 else pixels

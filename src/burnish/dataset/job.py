@@ -53,6 +53,13 @@ class Ready:
 
 
 @dataclass(frozen=True)
+class Warm:
+    """A worker has drawn its first frame, in `seconds` that went mostly on compiling shaders."""
+
+    seconds: float
+
+
+@dataclass(frozen=True)
 class Loaded:
     """A worker has finished reading this job's model, well or badly, and could read another."""
 

@@ -6,6 +6,7 @@ from burnish.dataset.settings import DEEPEST, Settings
 from burnish.errors import BurnishError
 from burnish.images import encode_image
 from burnish.rendering import Frame
+from burnish.rendering.frame import over_white
 from burnish.scene import Scene
 
 COLOR = "images"
@@ -26,7 +27,7 @@ def passes_for(suffixes: dict[str, str], scene: Scene) -> set[str]:
 
 def encode_pass(frame: Frame, name: str, suffix: str) -> bytes:
     if name == COLOR:
-        pixels = frame.radiance if suffix == "exr" else on_white(frame.rgba) if suffix == "jpg" else frame.rgba
+        pixels = frame.radiance if suffix == "exr" else over_white(frame.rgba) if suffix == "jpg" else frame.rgba
     elif name == "depth":
         pixels = _millimetres(frame.depth)
     else:
@@ -38,11 +39,6 @@ def is_empty(frame: Frame, scene: Scene, color_suffix: str) -> bool:
     if scene.background != "transparent":
         return not frame.depth.max()
     return not (frame.radiance if color_suffix == "exr" else frame.rgba)[..., 3].max()
-
-
-def on_white(rgba: np.ndarray) -> np.ndarray:
-    darkness = (255 - rgba[..., :3]) * rgba[..., 3:].astype(np.uint16)
-    return (255 - (darkness + 127) // 255).astype(np.uint8)
 
 
 def _millimetres(depth: np.ndarray) -> np.ndarray:

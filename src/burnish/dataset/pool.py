@@ -10,13 +10,15 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from burnish.dataset.job import Job, Loaded, Outcome, Ready
+from burnish.dataset.job import Job, Loaded, Outcome, Ready, Warm
 from burnish.dataset.process import WorkerProcess
 from burnish.dataset.settings import Settings
 from burnish.errors import BurnishWarning, DeviceError
 from burnish.gpu.adapters import adapters, choose, gpus
 
 _SECONDS_TO_START = 300
+# A new worker's first frame is not its model's fault. If it counted, a short limit would end one worker after another.
+_SECONDS_TO_WARM_UP = 60
 _FAILED_STARTS_ALLOWED = 3
 _LONGEST_WAIT = 1.0
 _MOST_WORKERS_A_GPU = 8
@@ -50,11 +52,17 @@ class _Slot:
     jobs: deque[Job] = field(default_factory=deque)
     loading: Job | None = None
     deadline: float = 0.0
+    is_warm: bool = False
     failed_starts: int = 0
 
     @property
     def is_starting(self) -> bool:
         return self.process is not None and self.adapter is None
+
+    @property
+    def is_late(self) -> bool:
+        is_warming_up = not self.is_warm and self.jobs and self.loading != self.jobs[0]
+        return monotonic() >= self.deadline + (_SECONDS_TO_WARM_UP if is_warming_up else 0)
 
 
 class Pool:
@@ -112,9 +120,12 @@ class Pool:
         innocent = self._suspects.isdisjoint((slot.jobs[0], self._waiting[0]))
         return len(slot.jobs) == 1 and slot.loading is None and innocent and not near_the_end
 
-    def _hear(self, slot: _Slot, message: Ready | Loaded | Outcome | None) -> Iterator[Outcome]:
+    def _hear(self, slot: _Slot, message: Ready | Warm | Loaded | Outcome | None) -> Iterator[Outcome]:
         if isinstance(message, Ready):
-            slot.adapter, slot.failed_starts = message.adapter, 0
+            slot.adapter, slot.is_warm, slot.failed_starts = message.adapter, False, 0
+        elif isinstance(message, Warm):
+            slot.is_warm = True
+            slot.deadline += message.seconds
         elif isinstance(message, Loaded):
             slot.loading = None
         elif isinstance(message, Outcome):
@@ -132,7 +143,7 @@ class Pool:
 
     def _stop_the_late(self) -> Iterator[Outcome]:
         for slot in self._slots:
-            if monotonic() < slot.deadline:
+            if not slot.is_late:
                 continue
             if slot.is_starting:
                 self._vacate(slot)

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from burnish.dataset.colmap import Colmap
-from burnish.dataset.job import Job, Loaded, Outcome, Ready
+from burnish.dataset.job import Job, Loaded, Outcome, Ready, Warm
 from burnish.dataset.layouts import Layout, Nerf, Nerfstudio, WebDataset
 from burnish.dataset.notes import noting, route_warnings
 from burnish.dataset.pictures import is_empty
@@ -27,7 +27,9 @@ from burnish.rendering import Frame, Renderer
 
 _LAYOUTS = {"nerfstudio": Nerfstudio, "nerf": Nerf, "colmap": Colmap, "webdataset": WebDataset}
 _WAITING_FRAMES_A_THREAD = 4
-_SWITCH_SECONDS = 0.0005  # every call to the device gives up the GIL, and would wait 5 ms to get it back from the loader
+_SWITCH_SECONDS = (
+    0.0005  # every call to the device gives up the GIL, and would wait 5 ms to get it back from the loader
+)
 _IDLE_SECONDS = 300  # then it gives its memory back; a cluster's worker outlives a client that was killed
 
 
@@ -38,8 +40,9 @@ class Worker:
         self.renderer = Renderer(device=device)
         self.loader, self.encoders = ThreadPoolExecutor(1), ThreadPoolExecutor(threads)
         self.most_waiting = _WAITING_FRAMES_A_THREAD * threads
+        self.is_warm = False
 
-    def send(self, message: Ready | Loaded | Outcome) -> None:
+    def send(self, message: Ready | Warm | Loaded | Outcome) -> None:
         with self.sending:
             pickle.dump(message, self.channel)
             self.channel.flush()
@@ -96,6 +99,9 @@ class Worker:
             for index in range(len(stage.cameras)):
                 with _timed(outcome.seconds, "render"):
                     frame = next(frames)
+                if not self.is_warm:
+                    self.is_warm = True
+                    self.send(Warm(outcome.seconds["render"]))
                 waiting.append(self.encoders.submit(encode, index, frame))
                 if len(waiting) >= self.most_waiting:
                     keep_oldest()

@@ -52,7 +52,7 @@ class Frame:
             np.save(content, pixels)
             write_bytes(path, content.getvalue())
         else:
-            write_image(path, _over_white(pixels) if name in (None, "rgba") and "jp" in suffix else pixels)
+            write_image(path, over_white(pixels) if name in (None, "rgba") and "jp" in suffix else pixels)
 
     def _repr_png_(self) -> bytes | None:
         return encode_image(self.rgba, ".png") if "rgba" in self.passes else None
@@ -62,7 +62,7 @@ class Frame:
         return f"Frame({width}×{height}, {', '.join(self.passes)})"
 
 
-def _over_white(rgba: np.ndarray) -> np.ndarray:
+def over_white(rgba: np.ndarray) -> np.ndarray:
     """JPEG has no alpha."""
     alpha = rgba[..., 3:].astype(np.uint16)
     return ((rgba[..., :3] * alpha + 255 * (255 - alpha) + 127) // 255).astype(np.uint8)
