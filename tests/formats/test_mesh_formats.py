@@ -234,6 +234,7 @@ def test_a_trimesh_scene():
     box.visual.face_colors = [255, 0, 0, 255]
     paint = trimesh.visual.material.PBRMaterial(baseColorTexture=Image.new("RGB", (2, 2), "blue"), metallicFactor=0)
     panel = trimesh.Trimesh(np.eye(3), [[0, 1, 2]], visual=trimesh.visual.TextureVisuals(np.eye(3, 2), paint))
+    panel.visual.vertex_attributes["color"] = np.uint8([[51, 51, 51, 255]] * 3)
     model = trimesh.Scene({"box": box, "panel": panel, "dust": trimesh.PointCloud(np.eye(3), [[0, 255, 0, 255]] * 3)})
     model.graph.update("twin", geometry="box", matrix=bn.transform(translate=(5, 0, 0)))
     scene = bn.load(model)
@@ -243,3 +244,4 @@ def test_a_trimesh_scene():
     assert (named["box"].mesh.colors[0].tolist(), named["dust"].mesh.colors[0].tolist()) == ([1, 0, 0], [0, 1, 0])
     assert named["panel"].material.base_color_map.pixels[0, 0].tolist() == [0, 0, 255]
     assert named["panel"].mesh.uvs.tolist() == [[1, 1], [0, 0], [0, 1]]
+    assert_allclose(named["panel"].mesh.colors, [[0.2, 0.2, 0.2, 1]] * 3)

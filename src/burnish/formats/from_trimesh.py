@@ -101,6 +101,9 @@ def _painted(visual: Any, rows: np.ndarray, vertex_count: int) -> dict[str, Colu
         arrays["colors"] = linear_colors(np.asarray(visual.vertex_colors))
     if kind == "texture" and visual.uv is not None:
         arrays["uvs"] = from_bottom_left(np.asarray(visual.uv))
+    if kind == "texture" and "color" in visual.vertex_attributes:  # glTF's COLOR_0, which is linear already
+        colors = np.asarray(visual.vertex_attributes["color"])
+        arrays["colors"] = colors if colors.dtype.kind == "f" else colors / np.iinfo(colors.dtype).max
     for name, array in arrays.items():
         if len(array) != vertex_count:
             raise BurnishError(f"it has {len(array):,} {name} for {vertex_count:,} vertices")
