@@ -71,6 +71,7 @@ def test_babylon_reads_the_dds_cube_and_its_mips(node_modules, source, tmp_path)
         const info = DDSTools.GetDDSInfo(data), uploads = [];
         const engine = {
             getCaps: () => ({ textureHalfFloat: true, textureHalfFloatLinearFiltering: true }),
+            _getRGBABufferInternalSizedFormat: () => 0,
             _uploadDataToTextureDirectly: (texture, halves, face, level) => uploads.push([face, level, [...halves]]),
         };
         DDSTools.UploadDDSLevels(engine, {}, data, info, true, 6);

@@ -84,7 +84,7 @@ def test_bad_texels_are_repaired_with_a_warning():
 
 
 def test_a_missing_file_names_the_built_in_ones():
-    with pytest.raises(bn.BurnishError, match="stduio.*studio, sky, white"):
+    with pytest.raises(bn.BurnishError, match=r"stduio.*studio, sky, white"):
         bn.Environment.load("stduio")
 
 

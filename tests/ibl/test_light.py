@@ -57,12 +57,14 @@ def test_a_one_texel_sun_keeps_its_energy(device, height, row, column):
 @pytest.mark.parametrize("roughness", [0.2, 0.3, 0.45, 0.7, 1])
 def test_reflections_match_brute_force(device, patchy, roughness):
     environment, light = patchy
-    rest = resize_panorama(environment.pixels, 512).copy()
-    for index, found in enumerate(lift_sources(rest)):
+    whole = resize_panorama(environment.pixels, 512)
+    discs = np.zeros_like(whole)  # the light that is left to the disc lights, summed exactly
+    for index, found in enumerate(lift_sources(whole.copy())):
         weight = look_up(device, light, f"vec3f(source_weight({index}u, amount))", DIRECTIONS, roughness)[0, 0]
-        rest[found.top : found.top + len(found.rows)] += (1 - weight) * found.rows
-    expected = convolve(resize_panorama(rest, 128), DIRECTIONS, roughness)
-    assert relative_rms(look_up(device, light, REFLECTION, DIRECTIONS, roughness), expected) < 0.02
+        discs[found.top : found.top + len(found.rows)] += weight * found.rows
+    shown = look_up(device, light, REFLECTION, DIRECTIONS, roughness)
+    shown += convolve(resize_panorama(discs, 128), DIRECTIONS, roughness)
+    assert relative_rms(shown, convolve(environment.pixels, DIRECTIONS, roughness)) < 0.02
 
 
 def test_sources_have_their_place_size_and_energy(device, patchy):

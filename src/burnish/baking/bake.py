@@ -47,7 +47,7 @@ def bake(environment: Environment | PathLike, folder: PathLike, **options: Any) 
         cubes = pool.submit(cube_files, maps, settings, cube_from_world)
         files = dict(tables.result())
         if settings.preview:
-            files["preview.png"] = encode_image(preview(maps, settings.roughness, cube_from_world), ".png")
+            files["preview.png"] = encode_image(preview(maps, settings.roughness, cube_from_world, pool), ".png")
         files |= cubes.result()
     manifest = _manifest(maps, settings, sorted(files))
     for message in manifest.warnings:

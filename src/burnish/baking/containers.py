@@ -10,15 +10,14 @@ from burnish.baking.table import brdf_table
 from burnish.ibl.harmonics import deringed
 from burnish.images import encode_image
 from burnish.images.cubes import encode_dds, encode_ktx1, encode_ktx2
+from burnish.images.halves import LARGEST_HALF, rgba_halves
 from burnish.images.sphere import FACES, cube_mean, panorama_from_cube, resize_panorama
-
-_LARGEST_HALF = 65504
 
 
 def cube_files(maps: Maps, options: Options, cube_from_world: np.ndarray) -> dict[str, bytes]:
     cubes = {"specular": maps.specular, "diffuse": [maps.diffuse], "skybox": [maps.skybox]}
     distinct = {id(cube): cube for levels in cubes.values() for cube in levels}  # the skybox is often level 0
-    converted = {key: _halves(cube) for key, cube in distinct.items()}
+    converted = {key: rgba_halves(cube) for key, cube in distinct.items()}
     halves = {name: [converted[id(cube)] for cube in levels] for name, levels in cubes.items()}
     files = {f"{name}.ktx2": encode_ktx2(levels) for name, levels in halves.items()}
     if options.engine == "filament":  # it clamps its harmonics at zero, so they are always de-rung, as cmgen's are
@@ -44,24 +43,16 @@ def _image_files(name: str, cube: np.ndarray, format: str, cube_from_world: np.n
     return {f"{name}.{suffix}": encode_image(resize_panorama(fine, rows), suffix)}
 
 
-def _halves(cube: np.ndarray) -> np.ndarray:
-    halves = np.full((*cube.shape[:3], 4), np.float16(1).view(np.uint16))
-    bits = np.minimum(cube, _LARGEST_HALF).astype(np.float16).view(np.uint16)
-    for channel in range(3):
-        halves[..., channel] = bits[..., channel]
-    return halves.view(np.float16)
-
-
 def overflows(maps: Maps) -> list[str]:
     """A message for each cube that half floats cannot hold."""
     cubes = {f"specular level {level}": cube for level, cube in enumerate(maps.specular)}
     messages = []
     for name, cube in (cubes | {"the diffuse cube": maps.diffuse, "the skybox": maps.skybox}).items():
-        if (peak := float(cube.max())) > _LARGEST_HALF:
-            lost = 1 - cube_mean(np.minimum(cube, _LARGEST_HALF)).sum() / cube_mean(cube).sum()
-            scale = 2 ** np.ceil(np.log2(peak / _LARGEST_HALF))
+        if (peak := float(cube.max())) > LARGEST_HALF:
+            lost = 1 - cube_mean(np.minimum(cube, LARGEST_HALF)).sum() / cube_mean(cube).sum()
+            scale = 2 ** np.ceil(np.log2(peak / LARGEST_HALF))
             messages.append(
-                f"{name} peaks at {peak:.3g}, over the largest half float ({_LARGEST_HALF}), so clipping loses "
+                f"{name} peaks at {peak:.3g}, over the largest half float ({LARGEST_HALF}), so clipping loses "
                 f"{lost:.1%} of its energy. Use --extract-sun; or --intensity {1 / scale:g}, and multiply by "
                 f"{scale:g} in the engine; or --format exr"
             )

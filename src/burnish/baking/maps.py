@@ -50,7 +50,8 @@ def filter_maps(environment: Environment, options: Options, pool: Executor) -> M
     mean = panorama_mean(pixels)
 
     def filtered(gains: np.ndarray, size: int) -> np.ndarray:
-        rows = 64 * -(-len(gains) // 24)  # enough that bilinear reads err by well under 1%
+        # Enough rows for the finest detail of any weight that bilinear reads err by well under 1%.
+        rows = 64 * -(-max(len(gains), 5 * int(np.flatnonzero(np.abs(gains) > 0.02)[-1])) // 64)
         return _with_mean(np.maximum(smooth_cube(spectrum.panorama(gains, rows), size, cube_from_panorama), 0), mean)
 
     skybox_size = options.skybox_size or options.size

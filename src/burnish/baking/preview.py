@@ -1,5 +1,6 @@
 """preview.png: the levels as panoramas, and spheres lit from the baked maps as an engine would light them."""
 
+from concurrent.futures import Executor
 from functools import cache
 
 import numpy as np
@@ -15,11 +16,11 @@ _BACKDROP = 0.015
 _METAL, _PAINT, _PAINT_F0 = np.array([1.0, 0.78, 0.34], np.float32), np.array([0.6, 0.06, 0.05], np.float32), 0.04
 
 
-def preview(maps: Maps, roughness: list[float], cube_from_world: np.ndarray) -> np.ndarray:
+def preview(maps: Maps, roughness: list[float], cube_from_world: np.ndarray, pool: Executor) -> np.ndarray:
     """Each level and then the diffuse cube; below them a gold and a painted sphere for each level."""
     light = cube_mean(maps.diffuse) + (maps.sun.irradiance / (4 * np.pi) if maps.sun else 0)
     exposure = 0.6 / max(float(light @ LUMINANCE), 1e-20)
-    panoramas = [panorama_from_cube(cube, _BALL, cube_from_world) for cube in (*maps.specular, maps.diffuse)]
+    panoramas = pool.map(lambda cube: panorama_from_cube(cube, _BALL, cube_from_world), (*maps.specular, maps.diffuse))
     diffuse = sample_cube(maps.diffuse, _ball()[0] @ cube_from_world.T.astype(np.float32))
     pairs = [_spheres(maps, level, r, diffuse, cube_from_world) for level, r in enumerate(roughness)]
     cover = np.tile(_ball()[1], (1, 2, 1))

@@ -10,6 +10,7 @@ from burnish.gpu import Device
 from burnish.ibl import chain as layout
 from burnish.ibl.harmonics import transformed
 from burnish.ibl.sources import MAX_SOURCES, BrightSource
+from burnish.images.halves import rgba_halves
 from burnish.images.sphere import resize_panorama, turn_about_y, with_border
 from burnish.scene import Environment
 from burnish.wgsl import Snippet, Struct, constants
@@ -146,13 +147,13 @@ class _Bake:
         for level, pixels in enumerate(levels):
             shelf, rows = (level + 1).bit_length() - 1, len(pixels)
             corner = (level + 1 - (1 << shelf)) * (2 * rows + 2), 2 * (layout.SHARP_ROWS - rows + shelf)
-            self._device.write_texture(texture, with_border(_halves(pixels, self.levels_scale)), at=corner)
+            self._device.write_texture(texture, with_border(rgba_halves(pixels, 1 / self.levels_scale)), at=corner)
         return texture.create_view()
 
     def _texture(self, mips: list[np.ndarray], scale: float) -> Any:
         texture = self._device.texture(mips[0].shape[1::-1], "rgba16float", levels=len(mips))
         for level, pixels in enumerate(mips):
-            self._device.write_texture(texture, _halves(pixels, scale), level)
+            self._device.write_texture(texture, rgba_halves(pixels, 1 / scale), level)
         return texture.create_view()
 
 
@@ -160,13 +161,6 @@ def _scale_for(pictures: list[np.ndarray]) -> float:
     """A power of two, so that scaling rounds nothing."""
     peak = max(1e-20, *(float(pixels.max()) for pixels in pictures))
     return float(2 ** np.ceil(np.log2(peak / _HALF_FLOAT_PEAK)))
-
-
-def _halves(pixels: np.ndarray, scale: float) -> np.ndarray:
-    halves = np.zeros((*pixels.shape[:2], 4), np.float16)
-    for channel in range(3):
-        halves[..., channel] = pixels[..., channel] * (1 / scale)
-    return halves
 
 
 _DARKNESS = Environment(np.zeros((1, 2, 3)))

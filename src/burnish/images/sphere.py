@@ -80,7 +80,9 @@ def _rebin(values: np.ndarray, old_edges: np.ndarray, new_edges: np.ndarray) -> 
         old = np.minimum(first + tap, last)
         overlap = np.minimum(old_edges[old + 1], high) - np.maximum(old_edges[old], low)
         share = (overlap / (high - low) * (first + tap <= last)).astype(np.float32)
-        result += values[old] * share[:, None, None]
+        taken = values[old].astype(np.float32, copy=False)
+        taken *= share[:, None, None]
+        result += taken
     return result
 
 
@@ -121,7 +123,7 @@ def blend_taps(pixels: np.ndarray, first: np.ndarray, right: np.ndarray, down: n
     """Read `bilinear_taps` from …×W×C pixels."""
     flat, width = pixels.reshape(-1, pixels.shape[-1]), pixels.shape[-2]
     # Broadcasting over so short a last axis would be several times slower.
-    right, down = (np.repeat(share[..., None], flat.shape[1], -1) for share in (right, down))
+    right, down = (np.stack([share] * flat.shape[1], -1) for share in (right, down))
     a, b, c, d = (flat[offset:].take(first, 0, mode="clip") for offset in (0, 1, width, width + 1))
     for near, far, share in ((a, b, right), (c, d, right), (a, c, down)):
         far -= near
@@ -150,9 +152,12 @@ def _with_neighbours(cube: np.ndarray) -> np.ndarray:
 
 def with_border(panorama: np.ndarray) -> np.ndarray:
     """One more texel all round, continued over the seam and the poles, so that bilinear reads show neither."""
-    poles = np.roll(panorama[[0, -1]], panorama.shape[1] // 2, axis=1)
-    tall = np.concatenate([poles[:1], panorama, poles[1:]])
-    return np.concatenate([tall[:, -1:], tall, tall[:, :1]], axis=1)
+    height, width, channels = panorama.shape
+    bordered = np.empty((height + 2, width + 2, channels), panorama.dtype)
+    bordered[1:-1, 1:-1] = panorama
+    bordered[[0, -1], 1:-1] = np.roll(panorama[[0, -1]], width // 2, axis=1)
+    bordered[:, [0, -1]] = bordered[:, [-2, 1]]
+    return bordered
 
 
 def panorama_mean(panorama: np.ndarray) -> np.ndarray:

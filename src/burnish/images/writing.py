@@ -78,7 +78,7 @@ def _encode_with_openimageio(pixels: np.ndarray, suffix: str) -> bytes:
 
     if suffix == ".hdr":
         pixels = pixels[..., [0, 1, 2] if pixels.shape[2] >= 3 else [0, 0, 0]].astype(np.float32)
-    kind = {"float16": "half", "uint32": "uint32"}.get(pixels.dtype.name, "float")
+    kind = {"float16": "half", "uint32": "uint"}.get(pixels.dtype.name, "float")
     pixels = np.ascontiguousarray(pixels, np.float32 if kind == "float" else pixels.dtype)
     height, width, channels = pixels.shape
     spec = oiio.ImageSpec(width, height, channels, kind)
