@@ -217,3 +217,21 @@ def test_a_model_file_reloads_with_its_errors_in_place(visit, root):
     brighter = page.after(lambda: write_bytes(root / "mine.wgsl", MODEL.replace(" / PI", "").encode()))
     expect(page.locator(".slot0 [data-law=energy]")).to_have_attribute("data-holds", "false")
     assert brightness(brighter).mean() > 1.2 * brightness(grey).mean()
+
+
+def test_a_view_is_kept_and_a_spread_is_typed(visit):
+    page = visit("patch")
+    page.picture()
+    viewport, looks = page.locator(".preview .picture"), page.locator("[data-name=looks]")
+    turned = page.after(lambda: page.drag(viewport, MIDDLE, viewport, (0.8, 0.6)))
+    page.after(lambda: page.press_button("Keep this view"))
+    expect(page.get_by_role("button", name="Keep this view")).to_be_hidden()
+    assert differing(page.picture(), turned) < 1e-3
+
+    looks.locator("[data-pin=roughness]").hover()
+    page.press_button("Type the values: Roughness")
+    page.choose("0.1 0.2 0.3")
+    expect(looks.locator("output")).to_have_text("3")
+    inlet = page.locator("[data-name=out] [data-pin=material] .socket")
+    page.drag(inlet, MIDDLE, page.locator(".sheet"), (0.95, 0.05))
+    expect(page.locator(".wires path")).to_have_count(5)

@@ -11,6 +11,7 @@ from burnish.patch.registry import NODE_TYPES
 from burnish.studio.editor import Editor
 
 _MOST_VALUES_SHOWN = 8
+_MOST_VALUES_TYPED = 1000
 
 
 def parameter(given: Parameter) -> dict[str, Any]:
@@ -25,7 +26,7 @@ def _pin(pin: Pin) -> dict[str, Any]:
 def catalogue() -> dict[str, Any]:
     def node_type(given: NodeType) -> dict[str, Any]:
         pins = [_pin(pin) for pin in given.pins.values()]
-        return {"category": given.category, "help": given.help, "output": given.output, "pins": pins}
+        return {"category": given.category, "help": given.help.replace("`", ""), "output": given.output, "pins": pins}
 
     return {name: node_type(given) for name, given in node_types().items()}
 
@@ -74,6 +75,7 @@ def _input(pin: Pin | None, written: Any) -> dict[str, Any]:
         others = sum(type(item) is not Wire for item in items)
         return {"wires": wires, "summary": ", ".join(wires) + (f" + {others}" if others else "")}
     if not 0 < len(items) <= _MOST_VALUES_SHOWN:
-        return {"wires": [], "summary": f"{len(items):,} values"}
+        typable = {"written": listed} if len(items) <= _MOST_VALUES_TYPED else {}
+        return {"wires": [], "summary": f"{len(items):,} values"} | typable
     # `written` lets the page change one value and leave the spelling of the others.
     return {"wires": [], "values": items, "written": listed if len(listed) == len(items) else [written]}

@@ -16,8 +16,14 @@ addEventListener("unhandledrejection", (event) => {
 
 const offers = await call("start");
 const views = { scene: sceneView(offers), patch: patchView(offers), brdf: brdfView(offers) };
-const tabs = Object.entries(views).map(([name, { title }]) => html("button", { role: "tab", onclick: () => enter(name) }, title));
-const openButton = button("Open…", async () => open(await chooseFile("Open a file", ["model", "patch", "environment", "shading"])), ".quiet");
+const tabs = Object.entries(views).map(([name, { title }]) =>
+  html("button", { role: "tab", onclick: () => enter(name) }, title),
+);
+const openButton = button(
+  "Open…",
+  async () => open(await chooseFile("Open a file", ["model", "patch", "environment", "shading"])),
+  ".quiet",
+);
 let current;
 
 function enter(name) {
@@ -34,7 +40,9 @@ function enter(name) {
 
 function showTitle() {
   const name = piece && (piece.name?.split("/").pop() ?? (piece.patch ? "Untitled patch" : "Demo scene"));
-  const note = piece?.patch?.changed && html("small", {}, "Edited");
+  const { error, conflict, changed } = piece?.patch ?? {};
+  const note =
+    error || conflict ? html("small.problem", {}, "Needs attention") : changed && html("small", {}, "Edited");
   show(document.getElementById("title"), current !== "brdf" && [name, note]);
   document.title = name ? `${name} · Burnish` : "Burnish studio";
 }
@@ -52,8 +60,11 @@ async function open(file) {
 }
 
 show(document.getElementById("views"), tabs);
-show(document.querySelector("main"), Object.values(views).map((view) => view.element));
-onPiece(showTitle);
+show(
+  document.querySelector("main"),
+  Object.values(views).map((view) => view.element),
+);
+onPiece((isNew) => (isNew && piece.patch?.error ? enter("patch") : showTitle()));
 acceptDrops(open);
 addEventListener("beforeunload", (event) => piece?.patch?.changed && event.preventDefault());
 

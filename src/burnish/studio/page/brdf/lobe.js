@@ -4,7 +4,10 @@ import { drag, html } from "../common/dom.js";
 import { clamp, cross, dot, radians, scale, subtract } from "../common/maths.js";
 import { scaleFor } from "./scale.js";
 
-const TINTS = [[230, 174, 98], [114, 183, 220]];
+const TINTS = [
+  [230, 174, 98],
+  [114, 183, 220],
+];
 const ARROW = 1.12;
 const PIECES = 14; // an arrow is cut into pieces, so that the lobe can hide some of it
 
@@ -26,10 +29,14 @@ function trace(context, points) {
 }
 
 function drawFloor(context, project) {
-  const rim = (radius, step, steps) => project([radius * Math.cos((2 * Math.PI * step) / steps), radius * Math.sin((2 * Math.PI * step) / steps), 0]);
+  const rim = (radius, step, steps) =>
+    project([radius * Math.cos((2 * Math.PI * step) / steps), radius * Math.sin((2 * Math.PI * step) / steps), 0]);
   Object.assign(context, { strokeStyle: "#ffffff14", fillStyle: "#ffffff05", lineWidth: 1 });
   for (const radius of [1, 2 / 3, 1 / 3]) {
-    trace(context, Array.from({ length: 65 }, (_, step) => rim(radius, step, 64)));
+    trace(
+      context,
+      Array.from({ length: 65 }, (_, step) => rim(radius, step, 64)),
+    );
     context.fill();
     context.stroke();
   }
@@ -56,7 +63,8 @@ function facets({ views, values }, radius, project, tint, lamp) {
         context.stroke(); // closes the hairlines between facets
       }
       return { depth: (corners[0][2] + corners[2][2]) / 2, draw };
-    }));
+    }),
+  );
 }
 
 function arrow({ name, toward, colour }, project) {
@@ -71,8 +79,16 @@ function arrow({ name, toward, colour }, project) {
   }));
   function drawTip(context) {
     const [[x0, y0], [x, y]] = [at(0), at(1)];
-    const back = (length, side) => [x - length * Math.cos(Math.atan2(y - y0, x - x0) + side), y - length * Math.sin(Math.atan2(y - y0, x - x0) + side)];
-    Object.assign(context, { fillStyle: colour, font: "italic 15px Georgia, 'Times New Roman', serif", textAlign: "center", textBaseline: "middle" });
+    const back = (length, side) => [
+      x - length * Math.cos(Math.atan2(y - y0, x - x0) + side),
+      y - length * Math.sin(Math.atan2(y - y0, x - x0) + side),
+    ];
+    Object.assign(context, {
+      fillStyle: colour,
+      font: "italic 15px Georgia, 'Times New Roman', serif",
+      textAlign: "center",
+      textBaseline: "middle",
+    });
     trace(context, [back(-2, 0), back(7, 0.42), back(7, -0.42)]);
     context.fill();
     context.fillText(name, ...back(-12, 0));
@@ -81,7 +97,10 @@ function arrow({ name, toward, colour }, project) {
 }
 
 export class Lobes {
-  #canvas = html("canvas", { role: "img", "aria-label": "The lobe, with the normal n, tangent t, bitangent b, light l and mirror direction r" });
+  #canvas = html("canvas", {
+    role: "img",
+    "aria-label": "The lobe, with the normal n, tangent t, bitangent b, light l and mirror direction r",
+  });
   element = html(".lobes", {}, this.#canvas);
   #turn = radians(122);
   #lift = radians(20);
@@ -97,7 +116,8 @@ export class Lobes {
         this.#turn -= x * 0.01;
         this.#lift = clamp(this.#lift + y * 0.01, 0, Math.PI / 2);
         this.#redraw();
-      }));
+      }),
+    );
   }
 
   present(lobes, light) {
@@ -135,7 +155,10 @@ export class Lobes {
       const [x, y] = [(index + 0.5) * room, (height + (above - below) * unit) / 2];
       const project = (point) => [x + dot(point, right) * unit, y - dot(point, up) * unit, dot(point, near)];
       drawFloor(context, project);
-      const things = [...facets(lobe, radius, project, TINTS[index], lamp), ...vectors(this.#light).flatMap((vector) => arrow(vector, project))];
+      const things = [
+        ...facets(lobe, radius, project, TINTS[index], lamp),
+        ...vectors(this.#light).flatMap((vector) => arrow(vector, project)),
+      ];
       for (const thing of things.sort((a, b) => a.depth - b.depth || 0)) thing.draw(context);
     });
   }

@@ -12,6 +12,9 @@ export function ceiling(value) {
 export function scaleFor(kind, lobes) {
   const top = ceiling(Math.max(0.01, ...lobes.flatMap((lobe) => [...lobe.values.flat(), ...lobe.slice.values])));
   const measure = kind === "log" ? (value) => Math.log1p(value / KNEE) : (value) => value;
-  const ticks = kind === "log" ? [top, top / 10, top / 100, top / 1000].filter((tick, index) => !index || tick >= KNEE) : [top, top / 2];
+  const ticks =
+    kind === "log"
+      ? [top, top / 10, top / 100, top / 1000].filter((tick, index) => !index || tick >= KNEE)
+      : [top, top / 2];
   return { radius: (value) => measure(Math.max(value ?? 0, 0)) / measure(top), ticks };
 }

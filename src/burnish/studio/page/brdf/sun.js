@@ -7,7 +7,8 @@ const DEPTH_BEHIND = 0.22; // how far outside the rim, in radii, the sun is when
 
 /** The distance from the ball's centre, in radii, of a sun that is `tilt` radians off the line of sight. */
 const reachAt = (tilt) => (tilt <= Math.PI / 2 ? Math.sin(tilt) : 1 + DEPTH_BEHIND * (tilt / (Math.PI / 2) - 1));
-const tiltAt = (reach) => (reach <= 1 ? Math.asin(reach) : (Math.PI / 2) * (1 + Math.min((reach - 1) / DEPTH_BEHIND, 0.99)));
+const tiltAt = (reach) =>
+  reach <= 1 ? Math.asin(reach) : (Math.PI / 2) * (1 + Math.min((reach - 1) / DEPTH_BEHIND, 0.99));
 
 export function draggableSun(picture, onMove) {
   const marks = html(".suns");
@@ -15,14 +16,21 @@ export function draggableSun(picture, onMove) {
 
   picture.element.addEventListener("shown", ({ detail: { radius, settings } }) => {
     const { clientWidth: width, clientHeight: height } = picture.element;
-    balls = settings.values.map((_, index) => [((index + 0.5) * width) / settings.values.length, height / 2, radius * height]);
+    balls = settings.values.map((_, index) => [
+      ((index + 0.5) * width) / settings.values.length,
+      height / 2,
+      radius * height,
+    ]);
     const [x, y, z] = directionAt(radians(settings.azimuth), radians(settings.altitude));
     const [reach, turn] = [reachAt(Math.acos(z)), Math.atan2(y, x)];
-    show(marks, balls.map(([left, top, size]) => {
-      const mark = html(z < 0 ? ".sun.behind" : ".sun");
-      mark.style.translate = `${left + size * reach * Math.cos(turn)}px ${top - size * reach * Math.sin(turn)}px`;
-      return mark;
-    }));
+    show(
+      marks,
+      balls.map(([left, top, size]) => {
+        const mark = html(z < 0 ? ".sun.behind" : ".sun");
+        mark.style.translate = `${left + size * reach * Math.cos(turn)}px ${top - size * reach * Math.sin(turn)}px`;
+        return mark;
+      }),
+    );
   });
 
   picture.element.addEventListener("pointerdown", (down) => {

@@ -11,7 +11,14 @@ import { quiz } from "./quiz.js";
 import { Slot } from "./slot.js";
 import { draggableSun } from "./sun.js";
 
-const USUAL = { light_azimuth: 0, light_altitude: 45, sun_azimuth: -35, sun_altitude: 30, exposure: 0, shape: "sphere" };
+const USUAL = {
+  light_azimuth: 0,
+  light_altitude: 45,
+  sun_azimuth: -35,
+  sun_altitude: 30,
+  exposure: 0,
+  shape: "sphere",
+};
 const FIRST_MODELS = [
   { name: "kurt", values: { albedo: "#7a3b22", f0: 0.12 } },
   { name: "phong", values: { albedo: "#2a5068" } },
@@ -30,8 +37,17 @@ export function brdfView({ models, questions }) {
   let revision = 0; // of the models and their values
   const studied = { laws: null, albedos: null };
 
-  const picture = new Picture("lit_object", () =>
-    isReady() && { values: values(), shape: state.shape, azimuth: state.sun_azimuth, altitude: state.sun_altitude, exposure: state.exposure });
+  const picture = new Picture(
+    "lit_object",
+    () =>
+      isReady() && {
+        values: values(),
+        shape: state.shape,
+        azimuth: state.sun_azimuth,
+        altitude: state.sun_altitude,
+        exposure: state.exposure,
+      },
+  );
   const sun = draggableSun(picture, (sun_azimuth, sun_altitude) => {
     Object.assign(state, { sun_azimuth, sun_altitude });
     controls.refresh();
@@ -91,33 +107,82 @@ export function brdfView({ models, questions }) {
   }
 
   const test = html("aside.quiz", {}, quiz(questions, setUp));
-  const toggleTest = button("Self-test", () => toggleTest.setAttribute("aria-pressed", !(test.hidden = !test.hidden)), ".quiet");
+  const toggleTest = button(
+    "Self-test",
+    () => toggleTest.setAttribute("aria-pressed", !(test.hidden = !test.hidden)),
+    ".quiet",
+  );
   toggleTest.setAttribute("aria-pressed", true);
-  const shapes = field({ name: "shape", kind: "segments", choices: [["sphere", "Sphere"], ["torus", "Torus"], ["box", "Box"]] });
-  const scales = segments({ label: "Scale", choices: [["log", "Log"], ["linear", "Linear"]] }, "log", (scale) => {
-    lobes.setScale(scale);
-    polar.setScale(scale);
+  const shapes = field({
+    name: "shape",
+    kind: "segments",
+    choices: [
+      ["sphere", "Sphere"],
+      ["torus", "Torus"],
+      ["box", "Box"],
+    ],
   });
+  const scales = segments(
+    {
+      label: "Scale",
+      choices: [
+        ["log", "Log"],
+        ["linear", "Linear"],
+      ],
+    },
+    "log",
+    (scale) => {
+      lobes.setScale(scale);
+      polar.setScale(scale);
+    },
+  );
 
-  const element = html(".brdf", {},
-    html("aside", {},
+  const element = html(
+    ".brdf",
+    {},
+    html(
+      "aside",
+      {},
       slots[0].panel,
       html(".group.compare", {}, field({ name: "comparing", kind: "bool", label: "Compare with another" })),
-      slots[1].panel),
-    html(".board", {},
-      card("lit", ["In the sun", shapes], html(".stage", { title: "Drag to move the sun" }, picture.element, sun),
-        html("footer", {},
+      slots[1].panel,
+    ),
+    html(
+      ".board",
+      {},
+      card(
+        "lit",
+        ["In the sun", shapes],
+        html(".stage", { title: "Drag to move the sun" }, picture.element, sun),
+        html(
+          "footer",
+          {},
           field(angle("sun_azimuth", "Azimuth", -180, 180)),
           field(angle("sun_altitude", "Altitude", -90, 90)),
-          field({ name: "exposure", kind: "number", low: -6, high: 6 }))),
-      card("lobe", ["Lobe", scales], lobes.element,
-        html("footer", {},
+          field({ name: "exposure", kind: "number", low: -6, high: 6 }),
+        ),
+      ),
+      card(
+        "lobe",
+        ["Lobe", scales],
+        lobes.element,
+        html(
+          "footer",
+          {},
           field(angle("light_azimuth", "Light azimuth", -180, 180)),
-          field(angle("light_altitude", "Light altitude", 1, 90)))),
+          field(angle("light_altitude", "Light altitude", 1, 90)),
+        ),
+      ),
       card("polar", "In the plane of the light", polar.element),
       card("albedo", "Albedo by angle of view", albedo.element),
-      html(".facts", {}, slots.map((slot) => slot.card))),
-    test);
+      html(
+        ".facts",
+        {},
+        slots.map((slot) => slot.card),
+      ),
+    ),
+    test,
+  );
 
   listen("model", (model) => slots[model.slot].reloaded(model));
   return {
@@ -125,7 +190,9 @@ export function brdfView({ models, questions }) {
     element,
     actions: toggleTest,
     enter() {
-      loading ??= Promise.all(FIRST_MODELS.map((model, index) => slots[index].choose(model.name, model.values))).catch(complain);
+      loading ??= Promise.all(FIRST_MODELS.map((model, index) => slots[index].choose(model.name, model.values))).catch(
+        complain,
+      );
     },
     useModel: (name) => loading.then(() => slots[0].choose(name)),
   };

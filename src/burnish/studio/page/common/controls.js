@@ -46,13 +46,19 @@ function vector(parameter, initial, onChange) {
   const kind = parameter.name === "count" ? "integer" : "number";
   let value = triple(initial);
   const bars = ["x", "y", "z"].map((label, axis) =>
-    slider({ ...parameter, kind, label }, value[axis], (part) => onChange((value = value.with(axis, part)))));
+    slider({ ...parameter, kind, label }, value[axis], (part) => onChange((value = value.with(axis, part)))),
+  );
   const set = (next) => (value = triple(next)).forEach((part, axis) => bars[axis].set(part));
   return Object.assign(html(".vector", {}, html("span", {}, parameter.label), html("", {}, bars)), { set });
 }
 
 function toggle({ label }, initial, onChange) {
-  const box = html("input", { type: "checkbox", role: "switch", checked: initial, onchange: () => onChange(box.checked) });
+  const box = html("input", {
+    type: "checkbox",
+    role: "switch",
+    checked: initial,
+    onchange: () => onChange(box.checked),
+  });
   return Object.assign(html("label.toggle", {}, html("span", {}, label), box), { set: (on) => (box.checked = on) });
 }
 
@@ -90,7 +96,11 @@ const BY_KIND = { number: slider, integer: slider, color, vector, bool: toggle, 
 export const sentence = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 
 export function control(parameter, value, onChange) {
-  const element = BY_KIND[parameter.kind]({ label: parameter.name && sentence(parameter.name), ...parameter }, value, onChange);
+  const element = BY_KIND[parameter.kind](
+    { label: parameter.name && sentence(parameter.name), ...parameter },
+    value,
+    onChange,
+  );
   if (parameter.help) element.title = parameter.help;
   return element;
 }

@@ -13,8 +13,10 @@ function upload(files, under = ".") {
     new Promise((resolve, reject) => {
       const request = new XMLHttpRequest(); // fetch cannot report an upload's progress
       request.upload.onprogress = ({ loaded, total }) => report(loaded / total);
-      request.onload = () => (request.status === 200 ? resolve(JSON.parse(request.response)) : reject(new Error(request.response)));
-      request.onerror = () => reject(new Error("The upload was cut off. Copy very large files into the studio's folder."));
+      request.onload = () =>
+        request.status === 200 ? resolve(JSON.parse(request.response)) : reject(new Error(request.response));
+      request.onerror = () =>
+        reject(new Error("The upload was cut off. Copy very large files into the studio's folder."));
       request.open("POST", `upload?${new URLSearchParams({ under })}`);
       request.send(body);
     });
@@ -26,7 +28,7 @@ const byName = (files) => [...files].map((file) => [file.name, file]);
 async function filesUnder(entry) {
   if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((...ends) => entry.file(...ends))]];
   const [reader, found] = [entry.createReader(), []];
-  for (let batch; (batch = await new Promise((...ends) => reader.readEntries(...ends))).length; ) {
+  for (let batch; (batch = await new Promise((...ends) => reader.readEntries(...ends))).length;) {
     for (const child of batch) found.push(...(await filesUnder(child)));
   }
   return found;
@@ -40,10 +42,12 @@ export function acceptDrops(open) {
   addEventListener("drop", async (event) => {
     event.preventDefault();
     veil.classList.remove("shown");
-    const dropped = [...event.dataTransfer.items].filter((item) => item.kind === "file").map((item) => {
-      const entry = item.webkitGetAsEntry();
-      return entry?.isDirectory ? filesUnder(entry) : byName([item.getAsFile()]);
-    });
+    const dropped = [...event.dataTransfer.items]
+      .filter((item) => item.kind === "file")
+      .map((item) => {
+        const entry = item.webkitGetAsEntry();
+        return entry?.isDirectory ? filesUnder(entry) : byName([item.getAsFile()]);
+      });
     if (dropped.length) open(await upload((await Promise.all(dropped)).flat()));
   });
 }
@@ -56,8 +60,19 @@ export async function chooseFile(prompt, kinds, { under = ".", builtIn = [] } = 
     return { title: parts.pop(), detail: parts.join("/"), tag: file.kind, value: file };
   });
   return search(prompt, entries, (answer) => {
-    const input = html("input", { type: "file", multiple: true, hidden: true, onchange: () => answer(upload(byName(input.files), under)) });
-    return html("footer", {}, html("span", {}, "Files in the studio's folder"), input, button("From this computer…", () => input.click()));
+    const input = html("input", {
+      type: "file",
+      multiple: true,
+      hidden: true,
+      onchange: () => answer(upload(byName(input.files), under)),
+    });
+    return html(
+      "footer",
+      {},
+      html("span", {}, "Files in the studio's folder"),
+      input,
+      button("From this computer…", () => input.click()),
+    );
   });
 }
 

@@ -51,7 +51,12 @@ export function confirm(title, text, action) {
   return modal("question", (answer) => [
     html("h1", {}, title),
     html("p", {}, text),
-    html("footer", {}, button("Cancel", () => answer(false)), button(action, () => answer(true), ".primary")),
+    html(
+      "footer",
+      {},
+      button("Cancel", () => answer(false)),
+      button(action, () => answer(true), ".primary"),
+    ),
   ]);
 }
 

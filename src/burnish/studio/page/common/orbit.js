@@ -11,7 +11,10 @@ const distanceOf = ({ eye, target }) => Math.hypot(...subtract(eye, target));
 function turned(view, across, down) {
   const [azimuth, altitude] = anglesOf(subtract(view.eye, view.target));
   const raised = clamp(altitude + down * RADIANS_A_PIXEL, -STEEPEST, STEEPEST);
-  return { ...view, eye: add(view.target, scale(directionAt(azimuth - across * RADIANS_A_PIXEL, raised), distanceOf(view))) };
+  return {
+    ...view,
+    eye: add(view.target, scale(directionAt(azimuth - across * RADIANS_A_PIXEL, raised), distanceOf(view))),
+  };
 }
 
 /** `across` and `down` are in heights of the picture, so that the target keeps up with the pointer. */
@@ -54,7 +57,8 @@ export class Orbit {
     element.addEventListener("pointerdown", (down) => {
       const pans = down.button > 0 || down.shiftKey;
       const height = element.clientHeight;
-      const move = (_, x, y) => this.#change((view) => (pans ? panned(view, x / height, y / height) : turned(view, x, y)));
+      const move = (_, x, y) =>
+        this.#change((view) => (pans ? panned(view, x / height, y / height) : turned(view, x, y)));
       drag(down, move, (up, moved) => !moved && !down.button && onClick(up));
     });
     element.addEventListener("wheel", (event) => {

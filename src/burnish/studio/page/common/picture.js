@@ -8,10 +8,14 @@ const MOST_DENSITY = 2;
 
 // While a button of the pointer is down, a promise that it will come up.
 let press = null;
-addEventListener("pointerdown", (down) => {
-  if (down.target.closest("select")) return; // its menu swallows the release
-  press ??= new Promise((resolve) => drag(down, () => {}, resolve)).then(() => (press = null));
-}, { capture: true });
+addEventListener(
+  "pointerdown",
+  (down) => {
+    if (down.target.closest("select")) return; // its menu swallows the release
+    press ??= new Promise((resolve) => drag(down, () => {}, resolve)).then(() => (press = null));
+  },
+  { capture: true },
+);
 
 export class Picture {
   #name;
@@ -73,7 +77,11 @@ export class Picture {
     const settings = this.#settings();
     if (!settings || this.size.includes(0)) return false;
     try {
-      const answer = await call(this.#name, { ...settings, size: this.size, pace }, (share) => (this.#bar.value = share));
+      const answer = await call(
+        this.#name,
+        { ...settings, size: this.size, pace },
+        (share) => (this.#bar.value = share),
+      );
       if (!answer) return false;
       const bitmap = await createImageBitmap(answer.file);
       Object.assign(this.#canvas, { width: bitmap.width, height: bitmap.height });

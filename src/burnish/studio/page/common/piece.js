@@ -17,7 +17,8 @@ export function setPiece(state, isNew = false) {
 }
 
 async function replacePiece(label, name, options) {
-  if (piece?.patch?.changed && !(await confirm("Discard your edits?", "The open patch has unsaved edits.", "Discard"))) return;
+  if (piece?.patch?.changed && !(await confirm("Discard your edits?", "The open patch has unsaved edits.", "Discard")))
+    return;
   const state = await busy(label, () => call(name, options));
   if (piece) clearErrors();
   setPiece(state, true);

@@ -31,8 +31,13 @@ export function search(prompt, entries, footer = () => null) {
     function filter() {
       found = matching(entries, field.value.trim()).slice(0, MOST_SHOWN);
       const row = ({ title, tag, detail, value }) =>
-        html("li", { role: "option", onclick: () => answer(value) },
-          html("b", {}, title), html("span", {}, detail), html("small", {}, tag));
+        html(
+          "li",
+          { role: "option", onclick: () => answer(value) },
+          html("b", {}, title),
+          html("span", {}, detail),
+          html("small", {}, tag),
+        );
       show(list, found.length ? found.map(row) : html("li.empty", {}, "Nothing found"));
       select(0);
     }
@@ -44,7 +49,13 @@ export function search(prompt, entries, footer = () => null) {
       event.preventDefault();
     }
 
-    const field = html("input", { type: "text", placeholder: prompt, "aria-label": prompt, oninput: filter, onkeydown });
+    const field = html("input", {
+      type: "text",
+      placeholder: prompt,
+      "aria-label": prompt,
+      oninput: filter,
+      onkeydown,
+    });
     filter();
     return [field, list, footer(answer)];
   });

@@ -74,8 +74,12 @@ export function slider(parameter, initial, onChange) {
   const onchange = () => change(parseFloat(field.value.replace(",", ".").replace("−", "-")));
   const field = html("input", { type: "text", inputmode: "decimal", tabindex: -1, "aria-label": label, onchange });
   const range = { "aria-valuemin": low, "aria-valuemax": high };
-  const bar = html(".slider", { role: "slider", tabindex: 0, "aria-label": label, ...range, onpointerdown, onkeydown },
-    html("span", {}, label), field);
+  const bar = html(
+    ".slider",
+    { role: "slider", tabindex: 0, "aria-label": label, ...range, onpointerdown, onkeydown },
+    html("span", {}, label),
+    field,
+  );
   set(initial);
   return Object.assign(bar, { set });
 }

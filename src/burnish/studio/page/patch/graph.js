@@ -28,7 +28,10 @@ export class Graph {
     this.#actions = { edit, slide, onResize: () => this.#drawWires() };
     this.element = this.#sheet.element;
     this.#sheet.content.append(this.#wires);
-    this.element.addEventListener("dblclick", (event) => event.target === this.element && this.addBySearch(this.#sheet.placeOf(event)));
+    this.element.addEventListener(
+      "dblclick",
+      (event) => event.target === this.element && this.addBySearch(this.#sheet.placeOf(event)),
+    );
   }
 
   places = () => Object.fromEntries([...this.#nodes.keys()].map((name) => [name, this.#places.get(name)]));
@@ -54,7 +57,11 @@ export class Graph {
   settle() {
     if (!this.element.clientWidth) return;
     const nodes = [...this.#nodes.values()];
-    placeTheRest(nodes.map((node) => node.state), this.#places, (name) => this.#nodes.get(name).element.offsetHeight);
+    placeTheRest(
+      nodes.map((node) => node.state),
+      this.#places,
+      (name) => this.#nodes.get(name).element.offsetHeight,
+    );
     for (const node of nodes) node.moveTo(this.#places.get(node.state.name));
     this.#firstPlaces = new Map([...this.#places, ...this.#firstPlaces]);
     if (this.#wantsFit) this.fit();
@@ -63,7 +70,10 @@ export class Graph {
 
   fit() {
     this.#wantsFit = false;
-    const corners = this.#boxes().flatMap(([x, y, height]) => [[x, y], [x + NODE_WIDTH, y + height]]);
+    const corners = this.#boxes().flatMap(([x, y, height]) => [
+      [x, y],
+      [x + NODE_WIDTH, y + height],
+    ]);
     const extreme = (pick) => [0, 1].map((axis) => pick(...corners.map((corner) => corner[axis])));
     if (corners.length) this.#sheet.fit(extreme(Math.min), extreme(Math.max));
   }
@@ -73,13 +83,20 @@ export class Graph {
     const inlet = (type) => type.pins.find((pin) => pin.accepts.includes(wire.source.output));
     const suits = (type) => !wire || (wire.source ? inlet(type) : wire.pin.accepts.includes(type.output));
     const entries = Object.entries(this.#types).filter(([, type]) => suits(type));
-    const chosen = await search("Add a node", entries.map(([name, type]) => ({ title: name, detail: type.help, tag: type.category, value: name })));
+    const chosen = await search(
+      "Add a node",
+      entries.map(([name, type]) => ({ title: name, detail: type.help, tag: type.category, value: name })),
+    );
     if (!chosen) return;
     const stem = chosen.replace(/(?<=[a-z])(?=[A-Z])/g, "_").toLowerCase();
     let name = stem;
     for (let number = 2; this.#nodes.has(name); number++) name = `${stem}${number}`;
-    const steps = [["add", chosen, name], ["move", name, ...place.map(Math.round)]];
-    if (wire?.source) steps.push(["connect", wire.source.state.name, `${name}.${inlet(this.#types[chosen]).name}`, false]);
+    const steps = [
+      ["add", chosen, name],
+      ["move", name, ...place.map(Math.round)],
+    ];
+    if (wire?.source)
+      steps.push(["connect", wire.source.state.name, `${name}.${inlet(this.#types[chosen]).name}`, false]);
     else if (wire) steps.push(["connect", name, wire.node.address(wire.pin), wire.pin.gathers]);
     await this.#actions.edit(steps);
     const added = this.#nodes.get(name);
@@ -96,7 +113,10 @@ export class Graph {
   }
 
   #emptySpot() {
-    return freePlace(this.#sheet.middleOf(this.element).map((middle) => middle - NODE_WIDTH / 2), this.#boxes());
+    return freePlace(
+      this.#sheet.middleOf(this.element).map((middle) => middle - NODE_WIDTH / 2),
+      this.#boxes(),
+    );
   }
 
   #create(state, folder) {
@@ -121,11 +141,15 @@ export class Graph {
   #drawWires() {
     const lines = [...this.#nodes.values()].flatMap((node) =>
       Object.entries(node.state.inputs).flatMap(([pin, { wires }]) =>
-        wires.filter((name) => this.#nodes.has(name)).map((name) => {
-          const source = this.#nodes.get(name);
-          const d = curve(this.#sheet.middleOf(source.outlet), this.#sheet.middleOf(node.inlet(pin)));
-          return svg(source.state.length > 1 ? "path.many" : "path", { d, "data-kind": source.output });
-        })));
+        wires
+          .filter((name) => this.#nodes.has(name))
+          .map((name) => {
+            const source = this.#nodes.get(name);
+            const d = curve(this.#sheet.middleOf(source.outlet), this.#sheet.middleOf(node.inlet(pin)));
+            return svg(source.state.length > 1 ? "path.many" : "path", { d, "data-kind": source.output });
+          }),
+      ),
+    );
     show(this.#wires, lines);
   }
 
@@ -164,7 +188,9 @@ export class Graph {
     for (const node of this.#nodes.values()) if (node !== source) node.offer(source.output);
     this.#dragWire(down, source.outlet, source.output, (up, node, pin) => {
       const steps = lifted ? [["disconnect", lifted, name]] : [];
-      pin ??= node?.pins.find((free) => free.accepts.includes(source.output) && (free.gathers || !node.state.inputs[free.name]));
+      pin ??= node?.pins.find(
+        (free) => free.accepts.includes(source.output) && (free.gathers || !node.state.inputs[free.name]),
+      );
       if (pin) steps.push(["connect", name, node.address(pin), pin.gathers || up.shiftKey]);
       if (steps.length) this.#actions.edit(steps);
       else if (!node) this.addBySearch(this.#sheet.placeOf(up), { source });

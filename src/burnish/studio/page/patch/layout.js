@@ -26,18 +26,27 @@ export function freePlace(wanted, boxes) {
   const steps = Array.from({ length: 41 }, (_, step) => (step - 20) * 30);
   const shifts = steps.flatMap((x) => steps.map((y) => [x, y])).sort((a, b) => Math.hypot(...a) - Math.hypot(...b));
   const isFree = ([left, top]) =>
-    boxes.every(([x, y, height]) => Math.abs(left - x) > NODE_WIDTH + GAP[1] || top > y + height + GAP[1] || top + USUAL_HEIGHT < y);
+    boxes.every(
+      ([x, y, height]) =>
+        Math.abs(left - x) > NODE_WIDTH + GAP[1] || top > y + height + GAP[1] || top + USUAL_HEIGHT < y,
+    );
   return shifts.map(([x, y]) => [wanted[0] + x, wanted[1] + y]).find(isFree) ?? wanted;
 }
 
 /** Fill in `places`, a Map from names to [x, y]. `heightOf(name)` measures a node. */
 export function placeTheRest(nodes, places, heightOf) {
   if (nodes.every(({ name }) => places.has(name))) return;
-  const columns = Map.groupBy([...depths(nodes)].filter(([name]) => !places.has(name)), ([, depth]) => depth);
+  const columns = Map.groupBy(
+    [...depths(nodes)].filter(([name]) => !places.has(name)),
+    ([, depth]) => depth,
+  );
   const deepest = Math.max(...columns.keys());
   const heightOfColumn = (column) => column.reduce((sum, [name]) => sum + heightOf(name) + GAP[1], 0);
   const tallest = Math.max(...[...columns.values()].map(heightOfColumn));
-  const top = Math.max(0, ...nodes.map(({ name }) => (places.has(name) ? places.get(name)[1] + heightOf(name) + GAP[1] : 0)));
+  const top = Math.max(
+    0,
+    ...nodes.map(({ name }) => (places.has(name) ? places.get(name)[1] + heightOf(name) + GAP[1] : 0)),
+  );
   for (const [depth, column] of columns) {
     let y = top + (tallest - heightOfColumn(column)) / 2;
     for (const [name] of column) {

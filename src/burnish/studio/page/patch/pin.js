@@ -3,26 +3,38 @@
 import { control, sentence } from "../common/controls.js";
 import { button, html } from "../common/dom.js";
 import { chooseFile } from "../common/files.js";
+import { askText } from "../common/notices.js";
 
 // All edits between two presses of the pointer, or of a key, are one step of the history.
 let gesture = 0;
-for (const name of ["pointerdown", "keydown"]) addEventListener(name, (event) => event.repeat || gesture++, { capture: true });
+for (const name of ["pointerdown", "keydown"])
+  addEventListener(name, (event) => event.repeat || gesture++, { capture: true });
 
 const valuesOf = (pin, input) => (input ? input.values : pin.typed && pin.default !== null ? [pin.default] : undefined);
 
 /** A row can show a new input in place, and so stay under the pointer, as long as this stays the same. */
 const shapeOf = (pin, input) =>
-  valuesOf(pin, input)?.map((value) => (typeof value === "string" && pin.kind !== "choice" ? value : 0)).join() ?? `${input?.summary}`;
+  valuesOf(pin, input)
+    ?.map((value) => (typeof value === "string" && pin.kind !== "choice" ? value : 0))
+    .join() ?? `${input?.summary}`;
 
 /** A value to start from, for a pin that has no default. */
 function firstValue({ kind, low, choices, name }) {
   const number = Math.max(low ?? 0, 1);
-  return { bool: false, choice: choices[0], color: 0.5, vector: name === "up" ? [0, 1, 0] : number, text: "0" }[kind] ?? number;
+  return (
+    { bool: false, choice: choices[0], color: 0.5, vector: name === "up" ? [0, 1, 0] : number, text: "0" }[kind] ??
+    number
+  );
 }
 
 function pathControl(pin, value, folder, onChange) {
   async function onclick() {
-    const kinds = pin.name === "model" ? ["shading"] : pin.choices.length ? ["environment", "image"] : ["model", "image", "environment"];
+    const kinds =
+      pin.name === "model"
+        ? ["shading"]
+        : pin.choices.length
+          ? ["environment", "image"]
+          : ["model", "image", "environment"];
     const file = await chooseFile("Choose a file", kinds, { under: folder, builtIn: pin.choices });
     if (file) onChange(file.name);
   }
@@ -35,8 +47,11 @@ function valueControl(pin, value, folder, onChange) {
   if (pin.kind === "choice" || !pin.choices.length) return control(pin, value, onChange);
   // A colour that also takes words.
   const isWord = typeof value === "string";
-  const words = control({ ...pin, kind: "choice", choices: [...pin.choices, "colour"] }, isWord ? value : "colour",
-    (word) => onChange(word === "colour" ? "#808080" : word));
+  const words = control(
+    { ...pin, kind: "choice", choices: [...pin.choices, "colour"] },
+    isWord ? value : "colour",
+    (word) => onChange(word === "colour" ? "#808080" : word),
+  );
   const colour = !isWord && control({ ...pin, label: "Colour" }, value, onChange);
   return Object.assign(html(".stack", {}, words, colour), { set: (next) => colour && colour.set(next) });
 }
@@ -48,7 +63,8 @@ export function pinRow(pin, input, address, { edit, slide, folder, onInlet }) {
   let unanswered = 0;
   const put = (value) => edit([["set", address, value]]);
   // One number in a list of colours or vectors would be read as a component.
-  const filled = (value) => (["color", "vector"].includes(pin.kind) && typeof value === "number" ? [value, value, value] : value);
+  const filled = (value) =>
+    ["color", "vector"].includes(pin.kind) && typeof value === "number" ? [value, value, value] : value;
   const spread = (list) => (list.length === 1 ? list[0] : list.map(filled));
 
   async function change(index, value) {
@@ -57,14 +73,30 @@ export function pinRow(pin, input, address, { edit, slide, folder, onInlet }) {
     await slide([["set", address, spread(written)]], `${gesture} ${address}`);
     unanswered--;
   }
-  const labelOf = (index) => (values.length === 1 ? label : pin.kind === "vector" && index ? "" : `${label} ${index + 1}`);
-  const controls = values?.map((value, index) => valueControl({ ...pin, label: labelOf(index) }, value, folder, (next) => change(index, next)));
+  const labelOf = (index) =>
+    values.length === 1 ? label : pin.kind === "vector" && index ? "" : `${label} ${index + 1}`;
+  const controls = values?.map((value, index) =>
+    valueControl({ ...pin, label: labelOf(index) }, value, folder, (next) => change(index, next)),
+  );
 
   const tool = (text, title, onclick) => html("button", { title, "aria-label": `${title}: ${label}`, onclick }, text);
-  const tools = html(".tools", {},
+  async function type() {
+    const text = await askText(
+      label,
+      "One value, or a list of them in square brackets.",
+      written ? JSON.stringify(spread(written)) : "",
+      "Set",
+    );
+    if (text) await put(text);
+  }
+  const tools = html(
+    ".tools",
+    {},
+    pin.typed && tool("…", "Type the values", type),
     values && tool("+", "Add a value to the spread", () => put(spread([...written, written.at(-1)]))),
     values?.length > 1 && tool("−", "Drop the last value", () => put(spread(written.slice(0, -1)))),
-    tool("×", "Back to the default", () => put(null)));
+    tool("×", "Back to the default", () => put(null)),
+  );
 
   function withoutValues() {
     if (pin.kind === "path" && !input) return pathControl({ ...pin, label }, null, folder, put);
@@ -72,17 +104,26 @@ export function pinRow(pin, input, address, { edit, slide, folder, onInlet }) {
     return html(".named", { title: pin.help }, html("span", {}, label), offer || html("small", {}, input?.summary));
   }
   const onpointerdown = (down) => down.button || onInlet(down, pin);
-  const socket = html(input?.wires.length ? ".socket.wired" : ".socket", { "data-kind": pin.kind, title: pin.kind, onpointerdown });
-  const element = html(".pin", { "data-pin": pin.name }, socket, controls ?? withoutValues(), (pin.typed || input) && tools);
+  const socket = html(input?.wires.length ? ".socket.wired" : ".socket", {
+    "data-kind": pin.kind,
+    title: pin.kind,
+    onpointerdown,
+  });
+  const element = html(
+    ".pin",
+    { "data-pin": pin.name },
+    socket,
+    controls ?? withoutValues(),
+    (pin.typed || input) && tools,
+  );
   element.classList.toggle("set", Boolean(input));
 
   function update(next) {
     if (shapeOf(pin, next) !== shape) return false;
     element.classList.toggle("set", Boolean(next));
-    if (controls && !unanswered) {
-      written = next?.written ?? valuesOf(pin, next);
-      valuesOf(pin, next).forEach((value, index) => controls[index].set(value));
-    }
+    if (unanswered) return true;
+    written = next?.written ?? valuesOf(pin, next);
+    valuesOf(pin, next)?.forEach((value, index) => controls[index].set(value));
     return true;
   }
   return { element, update };

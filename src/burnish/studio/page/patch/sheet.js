@@ -23,7 +23,10 @@ export class Sheet {
       event.preventDefault();
       const zoom = clamp(this.zoom * Math.exp(-event.deltaY * 0.001), SMALLEST_ZOOM, 1.6);
       const under = this.placeOf(event);
-      this.#show(this.#shift.map((shift, axis) => shift + under[axis] * (this.zoom - zoom)), zoom);
+      this.#show(
+        this.#shift.map((shift, axis) => shift + under[axis] * (this.zoom - zoom)),
+        zoom,
+      );
     });
   }
 
@@ -40,14 +43,26 @@ export class Sheet {
 
   shows(element) {
     const [inner, outer] = [element.getBoundingClientRect(), this.element.getBoundingClientRect()];
-    return inner.left >= outer.left && inner.right <= outer.right && inner.top >= outer.top && inner.bottom <= outer.bottom - ROOM_FOR_TOOLS;
+    return (
+      inner.left >= outer.left &&
+      inner.right <= outer.right &&
+      inner.top >= outer.top &&
+      inner.bottom <= outer.bottom - ROOM_FOR_TOOLS
+    );
   }
 
   /** Show all that lies between two corners. */
   fit(low, high) {
     const room = [this.element.clientWidth, this.element.clientHeight - ROOM_FOR_TOOLS];
-    const zoom = clamp(Math.min(...room.map((side, axis) => (side - 2 * MARGIN) / (high[axis] - low[axis]))), SMALLEST_ZOOM, 1);
-    this.#show(room.map((side, axis) => Math.round((side - (low[axis] + high[axis]) * zoom) / 2)), zoom);
+    const zoom = clamp(
+      Math.min(...room.map((side, axis) => (side - 2 * MARGIN) / (high[axis] - low[axis]))),
+      SMALLEST_ZOOM,
+      1,
+    );
+    this.#show(
+      room.map((side, axis) => Math.round((side - (low[axis] + high[axis]) * zoom) / 2)),
+      zoom,
+    );
   }
 
   #show(shift, zoom) {

@@ -8,14 +8,21 @@ import { piece } from "../common/piece.js";
 
 export async function savePicture(shot) {
   const answer = await busy(`Rendering ${shot.size.join(" × ")}`, () => call("export", shot));
-  const stem = piece.name?.split("/").pop().replace(/\.\w+$/, "") ?? "burnish";
+  const stem =
+    piece.name
+      ?.split("/")
+      .pop()
+      .replace(/\.\w+$/, "") ?? "burnish";
   if (answer) download(answer.file, `${stem}.png`);
 }
 
 export async function copyRecipe(shot) {
   const { text, note } = await call("recipe", shot);
   // Browsers lend the clipboard only to localhost and HTTPS.
-  const isCopied = await navigator.clipboard?.writeText(text).then(() => true, () => false);
+  const isCopied = await navigator.clipboard?.writeText(text).then(
+    () => true,
+    () => false,
+  );
   await modal("question", (close) => [
     html("h1", {}, isCopied ? "Copied" : "Copy this"),
     html("p", {}, note),

@@ -18,7 +18,14 @@ const LIGHT_PARTS = [
   ["indirect_specular", "Indirect specular"],
   ["emission", "Emission"],
 ];
-const DATA_PASSES = [["albedo", "Albedo"], ["normal", "Normal"], ["roughness", "Roughness"], ["metallic", "Metallic"], ["depth", "Depth"], ["id", "Id"]];
+const DATA_PASSES = [
+  ["albedo", "Albedo"],
+  ["normal", "Normal"],
+  ["roughness", "Roughness"],
+  ["metallic", "Metallic"],
+  ["depth", "Depth"],
+  ["id", "Id"],
+];
 const CURVE_NAMES = { neutral: "Neutral", agx: "AgX", aces: "ACES", none: "None" };
 const USUAL = { rotation: 0, intensity: 1, exposure: 0, tonemap: "neutral", shadows: true };
 const FROM_FILE = "/"; // no file in the folder has this name
@@ -33,7 +40,11 @@ function passBar(onChange) {
     onChange(choices[0][0]);
   }
   members.hidden = true;
-  const choices = [["picture", "Picture"], ["light", "Light"], ["data", "Passes"]];
+  const choices = [
+    ["picture", "Picture"],
+    ["light", "Light"],
+    ["data", "Passes"],
+  ];
   return html(".floating.passes", {}, segments({ label: "Show", choices }, "picture", enter), members);
 }
 
@@ -63,7 +74,10 @@ export function sceneView({ skies, toneCurves, presets, device }) {
   const { field } = controls;
 
   const environment = control({ kind: "choice", label: "Light", choices: [] }, "", async (name) => {
-    const file = name === FROM_FILE ? await chooseFile("Choose an environment", ["environment", "image"]).finally(refresh) : { name };
+    const file =
+      name === FROM_FILE
+        ? await chooseFile("Choose an environment", ["environment", "image"]).finally(refresh)
+        : { name };
     if (file) await useEnvironment(file.name).finally(refresh);
   });
   async function useEnvironment(name) {
@@ -72,21 +86,47 @@ export function sceneView({ skies, toneCurves, presets, device }) {
     change("environment", name || null);
   }
 
-  const backdrops = [["transparent", "None"], ["env", "Environment"], ["colour", "Colour"]];
+  const backdrops = [
+    ["transparent", "None"],
+    ["env", "Environment"],
+    ["colour", "Colour"],
+  ];
   let colour = "#808080";
-  const backdrop = segments({ label: "Background", choices: backdrops }, "", (kind) => change("background", kind === "colour" ? colour : kind));
-  const tint = control({ kind: "color", label: "Colour", low: 0, high: 1 }, colour, (value) => change("background", (colour = value)));
+  const backdrop = segments({ label: "Background", choices: backdrops }, "", (kind) =>
+    change("background", kind === "colour" ? colour : kind),
+  );
+  const tint = control({ kind: "color", label: "Colour", low: 0, high: 1 }, colour, (value) =>
+    change("background", (colour = value)),
+  );
   const blur = field({ name: "blur", kind: "number", low: 0, high: 1 });
-  const lens = control({ kind: "number", label: "Field of view", low: 5, high: 120, unit: "°" }, 40, (fov) => orbit.setLens(fov));
-  const scales = segments({ label: "Saved size", choices: [[1, "1×"], [2, "2×"], [3, "3×"]] }, scale, (value) => (scale = value));
+  const lens = control({ kind: "number", label: "Field of view", low: 5, high: 120, unit: "°" }, 40, (fov) =>
+    orbit.setLens(fov),
+  );
+  const scales = segments(
+    {
+      label: "Saved size",
+      choices: [
+        [1, "1×"],
+        [2, "2×"],
+        [3, "3×"],
+      ],
+    },
+    scale,
+    (value) => (scale = value),
+  );
   const counts = html("p.hint");
 
   function refresh() {
     Object.assign(shown, USUAL, piece.own, changed);
-    if (changed.environment) Object.assign(shown, { rotation: changed.rotation ?? 0, intensity: changed.intensity ?? 1 });
+    if (changed.environment)
+      Object.assign(shown, { rotation: changed.rotation ?? 0, intensity: changed.intensity ?? 1 });
     controls.refresh();
     const named = [...new Set([...skies, "none", changed.environment ?? "none"])];
-    environment.offer([["", "Scene's own"], ...named.map((name) => [name, name.split("/").pop()]), [FROM_FILE, "From a file…"]]);
+    environment.offer([
+      ["", "Scene's own"],
+      ...named.map((name) => [name, name.split("/").pop()]),
+      [FROM_FILE, "From a file…"],
+    ]);
     environment.set(changed.environment ?? "");
     const isColour = !["transparent", "env"].includes(shown.background);
     backdrop.set(isColour ? "colour" : shown.background);
@@ -96,21 +136,33 @@ export function sceneView({ skies, toneCurves, presets, device }) {
     counts.textContent = `${count(piece.objects, "object")}, ${count(piece.triangles, "triangle")}`;
   }
 
-  const panel = html("aside", {},
+  const panel = html(
+    "aside",
+    {},
     material.element,
-    section("Environment",
+    section(
+      "Environment",
       environment,
       field({ name: "rotation", kind: "number", low: -180, high: 180, unit: "°" }),
-      field({ name: "intensity", kind: "number", low: 0, high: 4 })),
+      field({ name: "intensity", kind: "number", low: 0, high: 4 }),
+    ),
     section("Background", backdrop, tint, blur),
-    section("Look",
+    section(
+      "Look",
       field({ name: "exposure", kind: "number", low: -6, high: 6 }),
-      field({ name: "tonemap", kind: "segments", label: "Tone curve", choices: toneCurves.map((name) => [name, CURVE_NAMES[name] ?? name]) }),
+      field({
+        name: "tonemap",
+        kind: "segments",
+        label: "Tone curve",
+        choices: toneCurves.map((name) => [name, CURVE_NAMES[name] ?? name]),
+      }),
       field({ name: "shadows", kind: "bool" }),
-      field({ name: "ground", kind: "bool", label: "Ground shadow" })),
+      field({ name: "ground", kind: "bool", label: "Ground shadow" }),
+    ),
     section(["Camera", button("Reset view", () => orbit.reset(), ".link")], lens),
     section("Saved size", scales),
-    html("footer.group", {}, counts, html("p.hint", {}, device)));
+    html("footer.group", {}, counts, html("p.hint", {}, device)),
+  );
 
   picture.element.addEventListener("shown", ({ detail }) => orbit.view || lens.set(detail.view.fov));
   onPiece((isNew) => {
@@ -122,8 +174,21 @@ export function sceneView({ skies, toneCurves, presets, device }) {
 
   return {
     title: "Scene",
-    element: html(".scene", {}, html(".stage", {}, picture.element, passBar((name) => change("shown", name))), panel),
-    actions: [button("Copy command", () => copyRecipe(output()), ".quiet"), button("Save picture", () => savePicture(output()), ".primary")],
+    element: html(
+      ".scene",
+      {},
+      html(
+        ".stage",
+        {},
+        picture.element,
+        passBar((name) => change("shown", name)),
+      ),
+      panel,
+    ),
+    actions: [
+      button("Copy command", () => copyRecipe(output()), ".quiet"),
+      button("Save picture", () => savePicture(output()), ".primary"),
+    ],
     useEnvironment,
   };
 }
