@@ -103,26 +103,33 @@ def test_filaments_files_agree_with_cmgens(source, tmp_path):
     assert np.array(harmonics.split(), float) == pytest.approx(np.array(their_harmonics.split(), float), abs=0.03)
 
 
-def test_three_lights_a_sphere_from_the_bake_as_from_the_source(node_modules, source, tmp_path):
+@pytest.fixture
+def open_page(node_modules, tmp_path):
+    """Open one of this folder's pages in Chromium. Every request is answered from disk, so no socket is opened."""
     playwright = pytest.importorskip("playwright.sync_api")
-    bn.bake(source, tmp_path, engine="three", preview=False)
-    loader = re.search(r"```js\n(import \* as THREE.*?)```", (HERE.parents[1] / "docs/baking.md").read_text(), re.S)[1]
     folders = {"modules": node_modules, "files": tmp_path, "page": HERE}
 
-    def serve(route):  # every request is answered from disk, so no socket is opened
+    def serve(route):
         folder, _, name = urlparse(route.request.url).path[1:].partition("/")
-        if folder in folders:
-            route.fulfill(path=folders[folder] / name)
-        else:
-            route.fulfill(body=loader, content_type="text/javascript")
+        route.fulfill(path=folders[folder] / name) if folder in folders else route.abort()
 
-    materials = [{"metalness": 1, "roughness": r} for r in (0.1, 0.3, 0.6)] + [{"metalness": 0, "roughness": 1}]
+    def opened(name):
+        page.goto(f"http://localhost/page/{name}")
+        return page
+
     with playwright.sync_playwright() as driver:
         arguments = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
         page = driver.chromium.launch(executable_path=program("chromium"), args=arguments).new_page()
         page.route("**/*", serve)
-        page.goto("http://localhost/page/three.html")
-        pictures = np.array(page.evaluate("(materials) => spheres(materials)", materials))
+        yield opened
+
+
+def test_three_lights_a_sphere_from_the_bake_as_from_the_source(open_page, source, tmp_path):
+    bn.bake(source, tmp_path, engine="three", preview=False)
+    docs = (HERE.parents[1] / "docs/baking.md").read_text()
+    (tmp_path / "from-docs.js").write_text(re.search(r"```js\n(import \* as THREE.*?)```", docs, re.S)[1])
+    materials = [{"metalness": 1, "roughness": r} for r in (0.1, 0.3, 0.6)] + [{"metalness": 0, "roughness": 1}]
+    pictures = np.array(open_page("three.html").evaluate("(materials) => spheres(materials)", materials))
     for from_source, from_bake in pictures.reshape(len(materials), 2, -1, 4)[..., :3]:
         assert from_source.mean() > 0.2
         assert relative_rms(from_bake, from_source) < 0.03
