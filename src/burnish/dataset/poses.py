@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from burnish.errors import BurnishError
+from burnish.errors import BurnishError, unknown
 from burnish.files import PathLike, read_text
 from burnish.parameters import Parameter
 from burnish.scene.arrays import finite_array
@@ -42,8 +42,10 @@ def _camera(fields: dict[str, Any], size: tuple[int, int], fov: float) -> Camera
         angle = number(f"camera_angle_{axis}", 0, 0, math.pi)
         return number(f"fl_{axis}", side / 2 / math.tan(angle / 2) if angle else 0, 0)
 
-    if fields.get("camera_model", "PINHOLE") not in _PINHOLE_MODELS or any(number(key, 0) for key in _DISTORTIONS):
-        raise BurnishError(f"only pinhole cameras can be rendered: remove camera_model and {', '.join(_DISTORTIONS)}")
+    if (model := str(fields.get("camera_model") or "PINHOLE").strip().upper()) not in _PINHOLE_MODELS:
+        raise unknown("camera_model", model, _PINHOLE_MODELS)
+    if distorted := [key for key in _DISTORTIONS if number(key, 0)]:
+        raise BurnishError(f"only pinhole cameras can be rendered: set {', '.join(distorted)} to 0")
     if "transform_matrix" not in fields:
         raise BurnishError("it has no transform_matrix")
     pose = np.eye(4)

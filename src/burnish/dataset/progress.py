@@ -72,7 +72,8 @@ def showing_progress(summary: DatasetSummary, total: int) -> Iterator[Callable[[
         status = f"{done:,}/{total:,} models, {summary.views / (now - start):,.1f} views/s, {left} left"
         bar.update(task, completed=done, description=status)
         if row["status"] == "failed":
-            print(f"failed: {row['source']}: {row['reason']}", file=sys.stderr)
+            reason = row["reason"].removeprefix(f"{row['source']}: ")
+            print(f"failed: {row['source']}: {reason}", file=sys.stderr)
         if not console.is_terminal and now - logged_at >= _SECONDS_BETWEEN_LOG_LINES:
             print(status, file=sys.stderr)
             logged_at = now
