@@ -37,6 +37,10 @@ class Adapter:
     def is_nvidia(self) -> bool:
         return self.raw.info["vendor_id"] == cards.NVIDIA
 
+    @property
+    def is_discrete(self) -> bool:
+        return self.kind == "DiscreteGPU"
+
     def __str__(self) -> str:
         return f"{self.name} ({'CPU' if self.is_cpu else 'GPU'}, {self.backend})"
 

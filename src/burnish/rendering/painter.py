@@ -22,7 +22,8 @@ MOST_LAYERS = 64  # of blended surfaces in one pixel
 
 _MOST_VIEWS = 32  # a work item has five bits for its view
 _LARGEST_SHADED_SIDE = 2048  # and eleven for each coordinate
-_PIXELS_AT_ONCE = {True: 1 << 20, False: 1 << 23}  # shaded pixels in a batch, on a CPU and on a GPU
+_PIXELS_AT_ONCE = {False: 1 << 20, True: 1 << 23}  # shaded pixels in a batch, by whether the GPU has its own memory
+_OUTLINE_ROOM = 1.4  # for views in which the scene looks larger
 _SAMPLES = 5
 _VECTOR = 16
 
@@ -38,6 +39,7 @@ class Painter:
         self._space = setting.workspace(skips_glass)
         self._quality = QUALITIES[options.quality]
         draws = [draw for draw in self._stage.draw_list.draws if not (skips_glass and draw.transmits)]
+        self.has_glass = any(draw.transmits for draw in self._stage.draw_list.draws)
         self._opaque = [draw for draw in draws if not draw.is_blended]
         self._blended = [draw for draw in draws if draw.is_blended]
         self._bins = [
@@ -76,6 +78,8 @@ class Painter:
         return min(_LARGEST_SHADED_SIDE, math.isqrt(self._most_pixels)) // self.kind.supersample
 
     def batch_size(self, tile_size: tuple[int, int]) -> int:
+        if self.has_glass:  # each view needs its own backdrop
+            return 1
         width, height = (side * self.kind.supersample for side in tile_size)
         cell = 2 * max(width, height) + min(width, height) + 128
         columns = self._device.limits["max-texture-dimension-2d"] // cell
@@ -85,12 +89,14 @@ class Painter:
     @property
     def _most_pixels(self) -> int:
         fitting = self._device.limits["max-storage-buffer-binding-size"] // (_SAMPLES * _VECTOR)
-        return min(_PIXELS_AT_ONCE[self._device.adapter.is_cpu], fitting) // self.kind.channels
+        return min(_PIXELS_AT_ONCE[self._device.adapter.is_discrete], fitting) // self.kind.channels
 
     def paint(self, tiles: Sequence[Tile], tile_size: tuple[int, int], extra: dict[str, Any]) -> tuple[Any, Views]:
         """Encode a batch into `output`, and return the encoder unfinished. `extra` are further resources."""
         views = Views(tiles, tile_size, self._quality, self._stage.hull, self._stage.origin, self._cell_size)
         self._cell_size = views.cell_size
+        # Growing a buffer costs a GPU as much as a hundred views, so the first is made for a full batch.
+        self._room = self.batch_size(tile_size) / views.count if self._device.adapter.is_discrete else 1
         resources = {**self._setting.resources, **self._sky_resources, **extra, **self._buffers(views, tile_size)}
         self.output = resources["output_words"]
         encoder = self._device.raw.create_command_encoder()
@@ -112,8 +118,9 @@ class Painter:
         space, kind, bin_count = self._space, self.kind, len(self._stage.draw_list.bins)
         output_pixels = views.count * tile_size[0] * tile_size[1]
         pixels = output_pixels * kind.supersample**2
-        covered = min(pixels, _rounded_up(int(views.rect_sizes.prod(1).sum())))
-        items = covered * (_SAMPLES if kind.is_anti_aliased else 1)
+        items = int(views.rect_sizes.prod(1).sum()) * (_SAMPLES if kind.is_anti_aliased else 1)
+        veils = pixels * (kind.channels + 2) if kind.is_layered else kind.channels + 2
+        room, item_room = self._room, self._room * _OUTLINE_ROOM
         record = BATCH.pack(
             background=self._background,
             tile_size=tile_size,
@@ -127,14 +134,14 @@ class Painter:
             "batch": space.uniform("batch", record),
             "batch_views": space.uniform("batch_views", views.records(), kind.most_views),
             "item_count": space.buffer("item_count", 4),
-            "items": space.buffer("items", 8 * items),
-            "order": space.buffer("order", 4 * items * (bin_count > 1)),
-            "results": space.buffer("results", _VECTOR * kind.channels * items),
-            "pixel_work": space.buffer("pixel_work", 4 * pixels),
-            "veils": space.buffer("veils", _VECTOR * (kind.channels + 2) * (pixels if kind.is_layered else 1)),
+            "items": space.buffer("items", 8 * items, room=item_room),
+            "order": space.buffer("order", 4 * items * (bin_count > 1), room=item_room),
+            "results": space.buffer("results", _VECTOR * kind.channels * items, room=item_room),
+            "pixel_work": space.buffer("pixel_work", 4 * pixels, room=room),
+            "veils": space.buffer("veils", _VECTOR * veils, room=room),
             "tallies": space.buffer("tallies", 8 * bin_count),
             "dispatches": space.buffer("dispatches", _VECTOR * (bin_count + 1), "STORAGE|INDIRECT"),
-            "output_words": space.buffer("output_words", 4 * kind.words * output_pixels),
+            "output_words": space.buffer("output_words", 4 * kind.words * output_pixels, room=room),
         }
 
     def _draw_opaque(self, encoder: Any, views: Views, resources: dict[str, Any]) -> dict[str, Any]:
@@ -142,9 +149,9 @@ class Painter:
         in_compute = self._setting.compute_raster
         if in_compute is None or self._blended or not ComputeRaster.can_draw(self._opaque, views):
             return {"visible_samples": self._draw(encoder, "keep_opaque", "opaque", self._opaque, views, resources)}
-        width, height = views.target_size
+        (width, height), room = views.target_size, self._room * _OUTLINE_ROOM
         packed = {
-            "packed_samples": self._space.buffer("packed_samples", 8 * width * height),
+            "packed_samples": self._space.buffer("packed_samples", 8 * width * height, room=room),
             "target_layout": self._space.uniform("layout", TARGET_LAYOUT.pack(cell_size=views.cell_size, width=width)),
         }
         in_compute.draw(encoder, self._opaque, views, self.kind.most_views, {**resources, **packed})
@@ -207,9 +214,3 @@ class Painter:
 
 def _groups_over(extent: Any) -> tuple[int, int]:
     return -(-int(extent[0]) // 8), -(-int(extent[1]) // 8)
-
-
-def _rounded_up(count: int) -> int:
-    """To one of four steps in each doubling, so that buffers seldom grow."""
-    step = 1 << max(0, count.bit_length() - 3)
-    return count + -count % step

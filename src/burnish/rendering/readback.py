@@ -19,8 +19,26 @@ def _copiers() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(_COPIERS, "burnish-readback")
 
 
+class Staging:
+    """Buffers that the host can map, kept between batches. They are made `count` at a time."""
+
+    def __init__(self, device: Device, count: int) -> None:
+        self._device, self._count = device, count
+        self._spares: list[Any] = []
+
+    def take(self, size: int) -> Any:
+        self._spares = [spare for spare in self._spares if spare.size >= size] or [
+            self._device.raw.create_buffer(size=size, usage="MAP_READ|COPY_DST") for _ in range(self._count)
+        ]
+        return self._spares.pop()
+
+    def give_back(self, buffer: Any) -> None:
+        buffer.unmap()
+        self._spares.append(buffer)
+
+
 class Readback:
-    """Submits `encoder` with a copy of `output` for the host. `spares` holds staging buffers between batches."""
+    """Submits `encoder` with a copy of `output` for the host. `shape` is the batch's tiles, height and width."""
 
     def __init__(
         self,
@@ -29,17 +47,15 @@ class Readback:
         output: Any,
         kind: FrameKind,
         shape: tuple[int, int, int],
-        spares: list[Any],
+        staging: Staging,
     ) -> None:
-        self._kind, self._shape, self._spares = kind, shape, spares
+        self._kind, self._shape, self._staging = kind, shape, staging
         self._size = 4 * kind.words * shape[0] * shape[1] * shape[2]
-        self._staging: Any = spares.pop() if spares else None
-        if self._staging is None or self._staging.size < self._size:
-            self._staging = device.raw.create_buffer(size=self._size, usage="MAP_READ|COPY_DST")
-        encoder.copy_buffer_to_buffer(output, 0, self._staging, 0, self._size)
+        self._buffer = staging.take(output.size)
+        encoder.copy_buffer_to_buffer(output, 0, self._buffer, 0, self._size)
         device.queue.submit([encoder.finish()])
         # The submit above is the flush that plain READ would add.
-        self._mapping = self._staging.map_async("READ_NOSYNC", 0, self._size)
+        self._mapping = self._buffer.map_async("READ_NOSYNC", 0, self._size)
         self._copies: list[np.ndarray] = []
         self._copying: list[Future[None]] | None = None
 
@@ -49,7 +65,7 @@ class Readback:
             return
         self._mapping.sync_wait()
         count, height, width = self._shape
-        words = np.frombuffer(self._staging.read_mapped(copy=False), np.uint32)
+        words = np.frombuffer(self._buffer.read_mapped(copy=False), np.uint32)
         sources = []
         for name, place in self._kind.places.items():
             layout, pixels = PASSES[name], count * height * width
@@ -71,7 +87,6 @@ class Readback:
         self.start_copying()
         for copying in self._copying or ():
             copying.result()
-        self._staging.unmap()
-        self._spares.append(self._staging)
+        self._staging.give_back(self._buffer)
         count = self._shape[0]
         return [dict(zip(self._kind.passes, self._copies[tile::count], strict=True)) for tile in range(count)]

@@ -16,7 +16,7 @@ from burnish.rendering.frame import Frame
 from burnish.rendering.options import Options
 from burnish.rendering.painter import Painter
 from burnish.rendering.passes.backdrop import Backdrop
-from burnish.rendering.readback import Readback
+from burnish.rendering.readback import Readback, Staging
 from burnish.rendering.setting import Setting
 from burnish.rendering.views import Tile
 from burnish.scene import Camera, Scene, frame_scene
@@ -32,13 +32,16 @@ class Renderer:
     def __init__(self, device: str | int | None = None) -> None:
         self._device: Device = open_device(device)
         self.adapter = str(self._device.adapter)
+        # On a GPU, one batch is drawn and one is copied while the caller reads a third. A software driver has no
+        # idle processor for that, and OpenGL cannot wait for one batch while it is given the next.
+        self._batches_ahead = 0 if self._device.adapter.is_cpu or self._device.adapter.backend == "OpenGL" else 2
         self._forget()
 
     def _forget(self) -> None:
         self._setting: Setting | None = None
         self._backdrop: Backdrop | None = None
         self._job: _Job | None = None
-        self._spare_staging: list[Any] = []
+        self._staging = Staging(self._device, self._batches_ahead + 1)
 
     def close(self) -> None:
         """Free what is held on the device. Frames stay valid."""
@@ -69,17 +72,14 @@ class Renderer:
 
     def _tiles(self, job: "_Job", cameras: Iterable[Camera]) -> Iterator[tuple[Tile, dict[str, np.ndarray]]]:
         with self._working_on(job):
-            plan = stream.batches(cameras, job.options.size, job.painter.tile_size, job.batch_size)
-        # On a GPU, one batch is drawn and one is copied while the caller reads a third. A software driver has no
-        # idle processor for that, and OpenGL cannot wait for one batch while it is given the next.
-        is_pipelined = not self._device.adapter.is_cpu and self._device.adapter.backend != "OpenGL"
+            plan = stream.batches(cameras, job.options.size, job.painter.tile_size, job.painter.batch_size)
         waiting: list[tuple[list[Tile], Readback]] = []
         for tiles, tile_size in plan:
             with self._working_on(job):
                 waiting.append((tiles, self._submit(job, tiles, tile_size)))
-                for _, readback in waiting[: -1 if is_pipelined else None]:
+                for _, readback in waiting[: -1 if self._batches_ahead else None]:
                     readback.start_copying()
-            if len(waiting) > 2 * is_pipelined:
+            if len(waiting) > self._batches_ahead:
                 yield from self._collect(*waiting.pop(0))
         for batch in waiting:
             yield from self._collect(*batch)
@@ -111,7 +111,7 @@ class Renderer:
         behind = self._paint_backdrop(job.backdrop_painter, tiles[0]) if job.backdrop_painter else {}
         encoder, _ = job.painter.paint(tiles, tile_size, behind)
         shape = (len(tiles), tile_size[1], tile_size[0])
-        return Readback(self._device, encoder, job.painter.output, job.painter.kind, shape, self._spare_staging)
+        return Readback(self._device, encoder, job.painter.output, job.painter.kind, shape, self._staging)
 
     def _paint_backdrop(self, painter: Painter, tile: Tile) -> dict[str, Any]:
         """Draw the whole picture without its glass, in one tile."""
@@ -141,12 +141,9 @@ class _Job:
         setting.update(self.scene, self.options)
         self.painter = Painter(device, setting, self.scene, self.options)
         self.backdrop_painter = None
-        if any(draw.transmits for draw in setting.stage.draw_list.draws):
+        if self.painter.has_glass:
             behind = dataclasses.replace(self.options, passes=["radiance"])
             self.backdrop_painter = Painter(device, setting, self.scene, behind, skips_glass=True)
-
-    def batch_size(self, tile_size: tuple[int, int]) -> int:
-        return 1 if self.backdrop_painter else self.painter.batch_size(tile_size)
 
 
 @cache

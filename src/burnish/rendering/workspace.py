@@ -15,10 +15,12 @@ class Workspace:
         self._buffers: dict[str, Any] = {}
         self._targets: dict[str, tuple[tuple[int, int], Any]] = {}
 
-    def buffer(self, name: str, size: int, usage: str = "STORAGE") -> Any:
+    def buffer(self, name: str, size: int, usage: str = "STORAGE", room: float = 1) -> Any:
+        """A buffer of at least `size` bytes. If one must be made, it is `room` times as large."""
         if name not in self._buffers or self._buffers[name].size < size:
             self._binder.clear()
-            self._buffers[name] = self._device.buffer(size, usage)
+            largest = self._device.limits["max-storage-buffer-binding-size"] // 16 * 16
+            self._buffers[name] = self._device.buffer(max(size, min(int(size * room), largest)), usage)
         return self._buffers[name]
 
     def uniform(self, name: str, records: np.ndarray, capacity: int = 1) -> Any:

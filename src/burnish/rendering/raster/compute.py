@@ -42,7 +42,7 @@ class ComputeRaster:
         return views.needs_no_clipping and not any(draw.cut_by or draw.is_wide for draw in draws)
 
     def draw(self, encoder: Any, draws: Sequence[Draw], views: Views, most_views: int, resources: Resources) -> None:
-        encoder.clear_buffer(resources["packed_samples"])
+        encoder.clear_buffer(resources["packed_samples"], 0, 8 * views.target_size[0] * views.target_size[1])
         encoder.clear_buffer(self._queue, 0, 4)
         resources = {**resources, "large_triangles": self._queue}
         compute = encoder.begin_compute_pass()
