@@ -25,7 +25,7 @@ from burnish.parameters import parameters_of
 from burnish.scene import Environment
 from burnish.scene.bakes import MANIFEST, VERSION, Axes, Manifest, Sun, read_manifest
 
-_THREADS = 4  # NumPy frees the GIL; with more, its small calls only queue for it
+_THREADS = 8  # NumPy frees the GIL. Two of them may be waiting for the others, in `sharp_cube`.
 
 
 def bake(environment: Environment | PathLike, folder: PathLike, **options: Any) -> dict[str, Any]:
@@ -38,18 +38,17 @@ def bake(environment: Environment | PathLike, folder: PathLike, **options: Any) 
         raise unknown("bake option", name, parameters_of(Options))
     settings = Options(**options)
     environment = environment if isinstance(environment, Environment) else Environment.load(environment)
-    cube_from_world = ENGINES[settings.engine].cube_from_world
     with ThreadPoolExecutor(_THREADS) as pool:
         tables = pool.submit(table_files, settings.multiscatter, settings.lobe == "charlie")
         maps = filter_maps(environment, settings, pool)
         if not np.isfinite(maps.sh).all():
             raise BurnishError("the environment is too bright to sum in 32-bit floats; lower its intensity")
-        cubes = pool.submit(cube_files, maps, settings, cube_from_world)
+        cubes, clipped = pool.submit(cube_files, maps, settings), pool.submit(overflows, maps)
         files = dict(tables.result())
         if settings.preview:
-            files["preview.png"] = encode_image(preview(maps, settings.roughness, cube_from_world, pool), ".png")
+            files["preview.png"] = encode_image(preview(maps, settings, pool), ".png")
         files |= cubes.result()
-    manifest = _manifest(maps, settings, sorted(files))
+    manifest = _manifest(maps, settings, sorted(files), clipped.result())
     for message in manifest.warnings:
         warnings.warn(message, BurnishWarning, stacklevel=2)
     text = msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
@@ -57,9 +56,10 @@ def bake(environment: Environment | PathLike, folder: PathLike, **options: Any) 
     return msgspec.json.decode(text)
 
 
-def _manifest(maps: Maps, options: Options, files: list[str]) -> Manifest:
-    found = maps.sun
-    sun = found and Sun(found.direction.tolist(), found.irradiance.tolist(), float(np.degrees(found.radius)))
+def _manifest(maps: Maps, options: Options, files: list[str], clipped: list[str]) -> Manifest:
+    sun = None
+    if found := maps.sun:
+        sun = Sun(found.direction.tolist(), found.irradiance.tolist(), float(np.degrees(found.radius)))
     no_sun = ["no sun was found, so nothing was taken out of the maps"] if options.extract_sun and not sun else []
     blinn_per_exponent = {"blinn": 1, "phong": 4}.get(options.lobe)
     exponents = [shininess_from_alpha(roughness**2) for roughness in options.roughness]
@@ -81,7 +81,7 @@ def _manifest(maps: Maps, options: Options, files: list[str]) -> Manifest:
         deringed=options.dering,
         sun=sun,
         brdf=table.describe(options.multiscatter),
-        warnings=no_sun + overflows(maps),
+        warnings=no_sun + clipped,
         files=files,
         shininess=[exponent / blinn_per_exponent for exponent in exponents] if blinn_per_exponent else None,
     )

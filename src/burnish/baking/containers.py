@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from burnish.baking.engines import ENGINES
 from burnish.baking.maps import Maps
 from burnish.baking.options import Options
 from burnish.baking.table import brdf_table
@@ -14,11 +15,10 @@ from burnish.images.halves import LARGEST_HALF, rgba_halves
 from burnish.images.sphere import FACES, cube_mean, panorama_from_cube, resize_panorama
 
 
-def cube_files(maps: Maps, options: Options, cube_from_world: np.ndarray) -> dict[str, bytes]:
-    cubes = {"specular": maps.specular, "diffuse": [maps.diffuse], "skybox": [maps.skybox]}
-    distinct = {id(cube): cube for levels in cubes.values() for cube in levels}  # the skybox is often level 0
-    converted = {key: rgba_halves(cube) for key, cube in distinct.items()}
-    halves = {name: [converted[id(cube)] for cube in levels] for name, levels in cubes.items()}
+def cube_files(maps: Maps, options: Options) -> dict[str, bytes]:
+    specular = [rgba_halves(cube) for cube in maps.specular]
+    skybox = specular[0] if maps.skybox is maps.specular[0] else rgba_halves(maps.skybox)
+    halves = {"specular": specular, "diffuse": [rgba_halves(maps.diffuse)], "skybox": [skybox]}
     files = {f"{name}.ktx2": encode_ktx2(levels) for name, levels in halves.items()}
     if options.engine == "filament":  # it clamps its harmonics at zero, so they are always de-rung, as cmgen's are
         harmonics = "".join("{:g} {:g} {:g}\n".format(*rgb) for rgb in deringed(maps.irradiance)).encode()
@@ -29,7 +29,7 @@ def cube_files(maps: Maps, options: Options, cube_from_world: np.ndarray) -> dic
     elif options.format != "ktx2":
         named = {f"specular_{level}": cube for level, cube in enumerate(maps.specular)}
         for name, cube in (named | {"diffuse": maps.diffuse, "skybox": maps.skybox}).items():
-            files |= _image_files(name, cube, options.format, cube_from_world)
+            files |= _image_files(name, cube, options.format, ENGINES[options.engine].cube_from_world)
     return files
 
 

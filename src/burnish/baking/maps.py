@@ -55,7 +55,8 @@ def filter_maps(environment: Environment, options: Options, pool: Executor) -> M
         return _with_mean(np.maximum(smooth_cube(spectrum.panorama(gains, rows), size, cube_from_panorama), 0), mean)
 
     skybox_size = options.skybox_size or options.size
-    sharp = {n: pool.submit(sharp_cube, pixels, mean, n, cube_from_panorama) for n in {options.size, skybox_size}}
+    sizes = {skybox_size} if options.lobe == "charlie" else {skybox_size, options.size}
+    sharp = {size: pool.submit(sharp_cube, pixels, mean, size, cube_from_panorama, pool) for size in sizes}
     spectrum = Spectrum.of(pixels, band)
     *specular, diffuse = pool.map(filtered, *zip(*filters, strict=True))
     if options.lobe != "charlie":

@@ -10,6 +10,7 @@ The transform is an FFT along each row, then a product with Legendre functions d
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -17,7 +18,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from burnish.images.sphere import panorama_solid_angles
 
 _ORDERS_AT_ONCE = 32
-_ROWS_AT_ONCE = 32
+_TEXELS_AT_ONCE = 1 << 17  # stays in the cache
 _NOT_DENORMAL = 1e-12  # added to the tables, whose tiny values near the poles would slow every product
 
 
@@ -31,10 +32,11 @@ class Spectrum:
     def of(cls, rows: np.ndarray, band: int, top: int = 0, height: int | None = None) -> "Spectrum":
         """Transform a panorama at least `band` rows high, or the strip of one that starts at the row `top`."""
         height, width = height or len(rows), rows.shape[1]
-        waves = np.empty((len(rows), band, 3), np.complex64)
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            block = slice(start, start + _ROWS_AT_ONCE)
-            waves[block] = np.fft.rfft(rows[block], axis=1, norm="forward")[:, :band]
+        waves, step = np.empty((len(rows), band, 3), np.complex64), _TEXELS_AT_ONCE // width + 1
+        # A channel at a time, here and below: NumPy then transforms several rows at once in vector registers.
+        for start, channel in product(range(0, len(rows), step), range(3)):
+            block = slice(start, start + step)
+            waves[block, :, channel] = np.fft.rfft(rows[block, :, channel], norm="forward")[:, :band]
         waves *= _half_texel(band, width).conj()
         strip = slice(top, top + len(rows))
         row_areas = (width * panorama_solid_angles(height, width)[strip, None]).astype(np.float32)
@@ -73,7 +75,10 @@ class Spectrum:
             waves.view(np.float32)[:, parity:band:2] = rows.reshape(height, -1, 6)
         # Scaled here, as NumPy's unscaled FFT goes through double precision.
         waves[:, :band] *= _half_texel(band, 2 * height) * (2 * height)
-        return np.fft.irfft(waves, 2 * height, axis=1)
+        pixels: np.ndarray = np.empty((height, 2 * height, 3), np.float32)
+        for channel in range(3):
+            np.fft.irfft(waves[..., channel], out=pixels[..., channel])
+        return pixels
 
 
 def _half_texel(band: int, width: int) -> np.ndarray:
@@ -106,7 +111,7 @@ def _legendre_blocks(band: int) -> Iterator[tuple[slice, slice, np.ndarray]]:
 def _legendre(band: int) -> np.ndarray:
     """Orthonormal associated Legendre functions, [l − m, m, northern row], by the three-term recurrence in l."""
     polar = (np.arange(band // 2) + 0.5) * np.pi / band
-    m = np.arange(band)[:, None]
+    m = np.arange(band, dtype=np.float64)[:, None]
     current = np.sqrt(np.cumprod(1 + 0.5 / np.where(m, m, np.inf), 0) / (4 * np.pi)) * np.sin(polar) ** m
     previous, step, cosine = np.zeros_like(current), np.ones((band, 1)), np.cos(polar)
     table = np.zeros((band, band, band // 2), np.float32)

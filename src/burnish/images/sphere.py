@@ -23,6 +23,8 @@ FACE_AXES = np.array(
 )
 _BLOCK = 1 << 18  # texels resampled at a time, which bounds the scratch memory
 
+Taps = tuple[np.ndarray, np.ndarray, np.ndarray]  # the upper left texel's index; the next column's and row's shares
+
 
 def directions_at(u: np.ndarray, v: np.ndarray) -> np.ndarray:
     """The unit vectors at panorama coordinates, which broadcast against each other."""
@@ -86,18 +88,13 @@ def _rebin(values: np.ndarray, old_edges: np.ndarray, new_edges: np.ndarray) -> 
     return result
 
 
-def sample_cube(cube: np.ndarray, directions: np.ndarray) -> np.ndarray:
-    """Bilinear reads that blend across the faces' edges."""
-    return _sample_faces(_with_neighbours(cube), directions)
-
-
 def panorama_from_cube(cube: np.ndarray, height: int, cube_from_world: np.ndarray | None = None) -> np.ndarray:
-    faces, panorama = _with_neighbours(cube), np.empty((height, 2 * height, cube.shape[-1]), np.float32)
+    faces, panorama = with_neighbours(cube), np.empty((height, 2 * height, cube.shape[-1]), np.float32)
     step = max(1, _BLOCK // (2 * height))
     for top in range(0, height, step):
         directions = directions_at(centres(2 * height), centres(height)[top : top + step, None])
         directions = directions if cube_from_world is None else directions @ cube_from_world.T.astype(np.float32)
-        panorama[top : top + step] = _sample_faces(faces, directions)
+        panorama[top : top + step] = blend_taps(faces, cube_taps(cube.shape[1], directions))
     return panorama
 
 
@@ -113,18 +110,25 @@ def cube_places(directions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndar
     return face, 0.5 + 0.5 * across / major, 0.5 + 0.5 * down / major
 
 
-def bilinear_taps(x: np.ndarray, y: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For places in texels, the index of the upper left texel, and the shares of the next column and row."""
+def bilinear_taps(x: np.ndarray, y: np.ndarray, width: int) -> Taps:
+    """For places given in texels."""
     column, row = np.floor(x), np.floor(y)
     return row.astype(np.intp) * width + column.astype(np.intp), x - column, y - row
 
 
-def blend_taps(pixels: np.ndarray, first: np.ndarray, right: np.ndarray, down: np.ndarray) -> np.ndarray:
-    """Read `bilinear_taps` from …×W×C pixels."""
+def cube_taps(size: int, directions: np.ndarray) -> Taps:
+    """Where directions lie in a cube that has been through `with_neighbours`."""
+    face, across, down = cube_places(directions)
+    first, *shares = bilinear_taps(across * size + 0.5, down * size + 0.5, size + 2)
+    return first + face * (size + 2) ** 2, shares[0], shares[1]
+
+
+def blend_taps(pixels: np.ndarray, taps: Taps) -> np.ndarray:
+    """Bilinear reads from …×W×C pixels."""
     flat, width = pixels.reshape(-1, pixels.shape[-1]), pixels.shape[-2]
     # Broadcasting over so short a last axis would be several times slower.
-    right, down = (np.stack([share] * flat.shape[1], -1) for share in (right, down))
-    a, b, c, d = (flat[offset:].take(first, 0, mode="clip") for offset in (0, 1, width, width + 1))
+    right, down = (np.stack([share] * flat.shape[1], -1) for share in taps[1:])
+    a, b, c, d = (flat[offset:].take(taps[0], 0, mode="clip") for offset in (0, 1, width, width + 1))
     for near, far, share in ((a, b, right), (c, d, right), (a, c, down)):
         far -= near
         far *= share
@@ -132,22 +136,23 @@ def blend_taps(pixels: np.ndarray, first: np.ndarray, right: np.ndarray, down: n
     return a
 
 
-def _sample_faces(faces: np.ndarray, directions: np.ndarray) -> np.ndarray:
-    width = faces.shape[1]
-    face, *place = cube_places(directions)
-    x, y = (part * (width - 2) + 0.5 for part in place)
-    first, right, down = bilinear_taps(x, y, width)
-    return blend_taps(faces, first + face * width * width, right, down)
-
-
-def _with_neighbours(cube: np.ndarray) -> np.ndarray:
-    """Each face with a border of one texel, taken from the faces round it."""
+def with_neighbours(cube: np.ndarray) -> np.ndarray:
+    """Each face with a border of one texel from the faces round it, so that bilinear reads show no seam."""
     size = cube.shape[1]
-    faces = np.pad(cube.astype(np.float32, copy=False), ((0, 0), (1, 1), (1, 1), (0, 0)), "edge")
+    faces = np.empty((6, size + 2, size + 2, cube.shape[-1]), np.float32)
+    faces[:, 1:-1, 1:-1] = cube
+    rows, columns, taps = _border(size)
+    faces[:, rows, columns] = faces[:, rows.clip(1, size), columns.clip(1, size)]  # reads at corners reach these
+    faces[:, rows, columns] = blend_taps(faces, taps)
+    return faces
+
+
+@lru_cache(16)
+def _border(size: int) -> tuple[np.ndarray, np.ndarray, Taps]:
+    """The rows and columns of the texels round a face, and where each face's lie on its neighbours."""
     rows, columns = np.nonzero(np.pad(np.zeros((size, size), bool), 1, constant_values=True))
     local = np.stack([(2 * columns - 1) / size - 1, (2 * rows - 1) / size - 1, np.ones(len(rows))], -1)
-    faces[:, rows, columns] = _sample_faces(faces, local.astype(np.float32) @ FACE_AXES)
-    return faces
+    return rows, columns, cube_taps(size, local.astype(np.float32) @ FACE_AXES)
 
 
 def with_border(panorama: np.ndarray) -> np.ndarray:

@@ -88,6 +88,6 @@ def _encode_with_openimageio(pixels: np.ndarray, suffix: str) -> bytes:
     with TemporaryDirectory() as folder:  # OpenImageIO's Python module writes only files
         path = Path(folder, f"image{suffix}")
         file = oiio.ImageOutput.create(str(path))
-        if not (file.open(str(path), spec) and file.write_image(pixels) and file.close()):
-            raise BurnishError(f"cannot encode {suffix}: {file.geterror()}")
+        if not (file and file.open(str(path), spec) and file.write_image(pixels) and file.close()):
+            raise BurnishError(f"cannot encode {suffix}: {(file or oiio).geterror()}")
         return path.read_bytes()
