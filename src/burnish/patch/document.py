@@ -37,7 +37,8 @@ def parse(text: str) -> Document:
     try:
         whole = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise BurnishError(f"not valid TOML: {error}") from None
+        # Without its traceback, which can be too deep for Dask to pickle.
+        raise BurnishError(f"not valid TOML: {error}") from error.with_traceback(None)
     _check_version(whole.get("version", VERSION))
     for key, value in whole.items():
         if key not in ("version", "nodes", "layout"):

@@ -29,6 +29,7 @@ class Editor:
         self.error: BurnishError | None = None
         self.conflict: str | None = None  # why the file on disk is not what is shown
         self._stamp: object = None
+        self._gesture: object = None
         self._adopt(text)
 
     @classmethod
@@ -112,7 +113,7 @@ class Editor:
     def _adopt(self, text: str) -> None:
         self.patch.text = text
         self.past, self.future = deque[str](maxlen=_UNDO_STEPS), deque[str]()
-        self._gesture: Any = None
+        self._gesture = None
         self._saved_text, self._saved_contents = text, self._contents()
         self._evaluate()
 

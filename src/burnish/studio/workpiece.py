@@ -34,6 +34,9 @@ class Dressing:
 class Workpiece:
     """Scenes are replaced and never changed, because the device's thread may be reading one."""
 
+    plain: Scene  # as it was opened
+    dressings: dict[int, Dressing]  # by the object's index
+
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self._show(Scene())
@@ -45,7 +48,7 @@ class Workpiece:
 
     @property
     def name(self) -> str | None:
-        return self.path and self._folder.name(self.path)
+        return self._folder.name(self.path) if self.path else None
 
     @property
     def was_saved_outside(self) -> bool:
