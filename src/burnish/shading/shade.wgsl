@@ -37,8 +37,8 @@ fn shade(surface: Surface) -> Shaded {
         indirect = added(indirect, environment_response(surface, response, blocking, occlusion), vec3f(1.0));
     }
     if HAS_HEMISPHERE {
-        let light = blocked_diffuse(blocking, shaded.normal, hemisphere_light(surface.position, shaded.normal));
-        indirect = added(indirect, hemisphere_response(response, inputs.color), light * occlusion);
+        let light = hemisphere_light(surface.position, shaded.normal) * inputs.occlusion;
+        indirect = added(indirect, hemisphere_response(response, inputs.color), light);
     }
     shaded.indirect_diffuse = indirect.diffuse;
     shaded.indirect_specular = indirect.specular;

@@ -24,11 +24,11 @@ def even_axes(count: int) -> np.ndarray:
 
 
 def axis_radiances(residual: np.ndarray, count: int, stride: int) -> np.ndarray:
-    """N×2×3: the light nearest to each end of every `stride`th axis, as radiance over an equal share of the sphere."""
-    energies = residual * panorama_solid_angles(*residual.shape[:2])[:, None, None]
+    """N×2×3: the mean radiance of the directions that are nearest to each end of every `stride`th axis."""
+    weights = panorama_solid_angles(*residual.shape[:2]).repeat(residual.shape[1])
     ends, total = _nearest_ends(count, stride), 2 * len(range(0, count, stride))
-    sums = [np.bincount(ends, channel, total) for channel in energies.reshape(-1, 3).T]
-    return np.stack(sums, axis=1).reshape(-1, 2, 3) * (total / (4 * np.pi))
+    sums = [np.bincount(ends, channel * weights, total) for channel in residual.reshape(-1, 3).T]
+    return (np.stack(sums, axis=1) / np.bincount(ends, weights, total)[:, None]).reshape(-1, 2, 3)
 
 
 @lru_cache(8)

@@ -8,9 +8,10 @@ const GROUND_FADE = vec2f(0.25, 0.5);  // from its centre, in UV: the shadow end
 fn shade(surface: Surface) -> Shaded {
     let up = surface.normal;
     let blocking = blocking_at(surface);
-    let ambient = environment_diffuse(up) + hemisphere_light(surface.position, up);
-    var open = PI * luminance(ambient);
-    var arrived = PI * luminance(blocked_diffuse(blocking, up, ambient));
+    let ambient = environment_diffuse(up);
+    let hemisphere = hemisphere_light(surface.position, up);
+    var open = PI * luminance(ambient + hemisphere);
+    var arrived = PI * luminance(blocked_diffuse(blocking, up, ambient) + hemisphere);
     for (var index = 0u; index < lamp_count(); index++) {
         let lamp = arriving_from(lamp_set.lamps[index], surface.position);
         let light = luminance(lamp.irradiance) * saturate(dot(up, lamp.toward));
