@@ -137,6 +137,7 @@ def test_a_full_disk_stops_the_run_and_a_lost_device_does_not(models, undisturbe
 
 
 def test_ctrl_c_and_a_kill_lose_nothing(cli, models, undisturbed, faults, tmp_path, run_here, monkeypatch):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on that it ignores Ctrl-C
     out = tmp_path / "out"
     words = ["dataset", models, "-o", out, *QUICK_FLAGS, "--cameras", "random", "--workers", 1]
 
