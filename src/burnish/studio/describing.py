@@ -19,7 +19,8 @@ def parameter(given: Parameter) -> dict[str, Any]:
 
 
 def _pin(pin: Pin) -> dict[str, Any]:
-    wiring = {"accepts": pin.accepts, "gathers": pin.gathers, "required": pin.required}
+    collects = pin.gathers and pin.kind in ("object", "light")  # a new wire joins the others, and replaces none
+    wiring = {"accepts": pin.accepts, "collects": collects, "required": pin.required}
     return parameter(pin) | wiring | {"typed": pin.kind in WRITTEN}
 
 

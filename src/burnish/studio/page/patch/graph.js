@@ -97,7 +97,7 @@ export class Graph {
     ];
     if (wire?.source)
       steps.push(["connect", wire.source.state.name, `${name}.${inlet(this.#types[chosen]).name}`, false]);
-    else if (wire) steps.push(["connect", name, wire.node.address(wire.pin), wire.pin.gathers]);
+    else if (wire) steps.push(["connect", name, wire.node.address(wire.pin), wire.pin.collects]);
     await this.#actions.edit(steps);
     const added = this.#nodes.get(name);
     this.#select(added);
@@ -189,9 +189,9 @@ export class Graph {
     this.#dragWire(down, source.outlet, source.output, (up, node, pin) => {
       const steps = lifted ? [["disconnect", lifted, name]] : [];
       pin ??= node?.pins.find(
-        (free) => free.accepts.includes(source.output) && (free.gathers || !node.state.inputs[free.name]),
+        (free) => free.accepts.includes(source.output) && (free.collects || !node.state.inputs[free.name]),
       );
-      if (pin) steps.push(["connect", name, node.address(pin), pin.gathers || up.shiftKey]);
+      if (pin) steps.push(["connect", name, node.address(pin), pin.collects || up.shiftKey]);
       if (steps.length) this.#actions.edit(steps);
       else if (!node) this.addBySearch(this.#sheet.placeOf(up), { source });
     });
@@ -203,7 +203,7 @@ export class Graph {
     this.#dragWire(down, node.inlet(pin.name), pin.kind, (up, giver) => {
       const [x, y] = this.#sheet.placeOf(up);
       if (!giver) this.addBySearch([x - NODE_WIDTH, y], { node, pin });
-      else if (giver !== node) this.#actions.edit([["connect", giver.state.name, node.address(pin), pin.gathers]]);
+      else if (giver !== node) this.#actions.edit([["connect", giver.state.name, node.address(pin), pin.collects]]);
     });
   }
 }
