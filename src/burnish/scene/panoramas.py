@@ -115,7 +115,7 @@ def _repaired(pixels: np.ndarray, name: str) -> np.ndarray:
     pixels = pixels if pixels.flags.writeable else pixels.copy()
     undefined, infinite, negative = np.isnan(pixels), pixels == np.inf, pixels < 0
     counts = {"NaN": undefined, "infinite": infinite, "negative": negative}
-    found = ", ".join(f"{mask.any(-1).sum()} {kind}" for kind, mask in counts.items() if mask.any())
+    found = ", ".join(f"{mask.any(-1).sum():,} {kind}" for kind, mask in counts.items() if mask.any())
     broken = undefined | infinite
     if broken.all():
         raise BurnishError(f"{name} holds nothing but NaN and infinity")
@@ -127,5 +127,5 @@ def _repaired(pixels: np.ndarray, name: str) -> np.ndarray:
         total, largest, sound = total + pixels[near], np.maximum(largest, pixels[near]), sound + ~broken[near]
     brightest = np.where(sound > 0, largest, pixels.max())
     pixels[broken] = np.where(infinite[broken], brightest, total / np.maximum(sound, 1))
-    warnings.warn(f"{name}: repaired {found} texels", BurnishWarning, stacklevel=2)
+    warnings.warn(f"{name}: repaired bad texels ({found})", BurnishWarning, stacklevel=2)
     return pixels
