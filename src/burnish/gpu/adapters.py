@@ -12,6 +12,7 @@ from typing import Any
 
 from burnish.errors import DeviceError
 from burnish.gpu import cards
+from burnish.gpu.native import native_gpu
 
 CURE = (
     "Install Mesa's software driver: `apt-get install mesa-vulkan-drivers` on Debian and Ubuntu, "
@@ -74,12 +75,10 @@ def _preference(adapter: Adapter) -> tuple[int, bool]:
 @cache
 def adapters() -> tuple[Adapter, ...]:
     """Every adapter, the best first."""
-    import wgpu
-
     if "CUDA_VISIBLE_DEVICES" in os.environ:  # Mesa's layer reorders cards, and not alike for every Vulkan instance
         os.environ.setdefault("NODEVICE_SELECT", "1")
     with quiet_driver():
-        found = wgpu.gpu.enumerate_adapters_sync()
+        found = native_gpu().enumerate_adapters_sync()
     keys = ("device", "backend_type", "adapter_type", "description")
     return tuple(sorted((Adapter(*(raw.info[key] for key in keys), raw) for raw in found), key=_preference))  # type: ignore[call-arg]
 
