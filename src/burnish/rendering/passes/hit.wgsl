@@ -73,7 +73,8 @@ fn lifted_position(position: vec3f, corners: mat3x3f, normals: mat3x3f, weights:
     return position - normals * (weights * min(heights, vec3f(0.0)));
 }
 
-fn hit_at(slot: u32, pixel: vec2f, id: u32) -> Hit {
+// `width` is that of the patch that the hit stands for, in pixels.
+fn hit_at(slot: u32, pixel: vec2f, id: u32, width: f32) -> Hit {
     let triangle = staged_triangle(id);
     let object = triangle.object;
     let vertices = triangle.vertices;
@@ -88,7 +89,7 @@ fn hit_at(slot: u32, pixel: vec2f, id: u32) -> Hit {
     } else {
         crossing = cross_triangle(slot, ray, corners);
     }
-    let gradients = mat3x3f(crossing.weights, crossing.across, crossing.down);
+    let gradients = mat3x3f(crossing.weights, crossing.across * width, crossing.down * width);
     let mirror = select(1.0, -1.0, object_is_mirrored(object));
 
     var s: Surface;

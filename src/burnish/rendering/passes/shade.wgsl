@@ -61,7 +61,8 @@ fn main(thread: Thread) {
     }
     let work = unpacked_work(items[item]);
     let pixel = pixel_index(work.slot, work.pixel);
-    let hit = hit_at(work.slot, vec2f(work.pixel) + 0.5 + first_sample_offset(work.samples), work.id);
+    let width = sqrt(f32(countOneBits(work.samples)) / f32(SAMPLE_COUNT));
+    let hit = hit_at(work.slot, vec2f(work.pixel) + 0.5 + first_sample_offset(work.samples), work.id, width);
     look_up_shadows(hit.surface);
     let shaded = shade(hit.surface);
     if IS_LIT || IS_LAYERED {
