@@ -1,9 +1,12 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from shading.probe import shade, tilted
 
 from burnish.errors import BurnishWarning
-from burnish.scene import DirectionalLight, PbrMaterial, Texture
+from burnish.images.sphere import panorama_directions
+from burnish.scene import DirectionalLight, Environment, LambertMaterial, PbrMaterial, Texture
 from burnish.scene.material import MAP_SLOTS
 from burnish.shading import Materials, look_of
 from burnish.shading.mips import mean_color, mip_chain
@@ -85,3 +88,29 @@ def test_what_passes_the_devices_limits_is_reduced_with_a_warning(device, monkey
     maps = {slot: np.ones((1, 1)) for slot in MAP_SLOTS}
     with pytest.warns(BurnishWarning, match="left out: specular_color_map"):
         Materials(device).update([PbrMaterial(transmission=1, **maps)])
+
+
+def bump(degrees):
+    return np.array([[tilted(degrees) / 2 + 0.5]])
+
+
+def test_a_steep_bump_does_not_mirror_what_is_behind_its_surface():
+    behind = Environment(np.repeat(1.0 * (panorama_directions(64, 128)[..., 2:] < -0.2), 3, 2))
+    mirror = PbrMaterial(base_color=1, metallic=1, roughness=0, normal_map=bump(65))
+    assert shade(mirror, environment=behind).total[0, 0] < 0.01
+
+
+@pytest.mark.parametrize("kind", [partial(PbrMaterial, specular=0), LambertMaterial])
+def test_a_bump_gets_its_own_colour_from_below_its_horizon(kind):
+    colors = {"base_color" if kind is not LambertMaterial else "albedo": (1, 0.5, 0.2)}
+    seen = shade(kind(normal_map=bump(60), **colors), environment=Environment.load("white")).total[0]
+    albedo, below = np.array([1, 0.5, 0.2]), (1 - np.cos(np.radians(60))) / 2
+    assert seen == pytest.approx(albedo * (1 - below + below * albedo), abs=0.003)
+
+
+def test_an_occlusion_map_spares_a_mirror_that_is_seen_head_on():
+    grey = {"base_color": 1, "metallic": 1, "occlusion_map": np.full((1, 1), 0.5)}
+    mirror, rough = shade(
+        [PbrMaterial(roughness=r, **grey) for r in (0, 1)], environment=Environment.load("white")
+    ).total
+    assert mirror[0] == pytest.approx(1.5**0.5 - 0.5, abs=0.01) and rough[0] == pytest.approx(0.5, abs=0.01)

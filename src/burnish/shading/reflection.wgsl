@@ -20,6 +20,11 @@ fn lobe_axis(v: vec3f, alpha: f32) -> vec3f {
     return normalize(mix(vec3f(0.0, 0.0, 1.0), mirrored(v), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)));
 }
 
+// What an occlusion map leaves of a lobe: a narrow one near the normal escapes a crevice (from the same notes).
+fn lobe_occlusion(occlusion: f32, v: vec3f, alpha: f32) -> f32 {
+    return select(1.0, saturate(pow(v.z + occlusion, exp2(-16.0 * alpha - 1.0)) - 1.0 + occlusion), HAS_OCCLUSION_MAP);
+}
+
 // Filtered importance sampling (Colbert and Křivánek 2007): each sample reads the solid angle that it stands for.
 fn sampled_lobe(frame: mat3x3f, v: vec3f, alpha: vec2f) -> vec3f {
     var sum = vec4f(0.0, 0.0, 0.0, 1e-20);

@@ -21,7 +21,7 @@ fn shade(surface: Surface) -> Shaded {
     let inputs = read_inputs(surface);
     var shaded = described(inputs);
     shaded.normal = mapped_normal(surface, inputs.normal, HAS_NORMAL_MAP);
-    let response = response_of(surface, inputs, shaded.normal);
+    let response = response_of(surface, inputs, shaded.normal, false);
     shaded.emission = inputs.settings.emissive * emission_left(response);
     if LAMPS_COUNTED > 0u {
         let direct = lamp_light(surface, response);
@@ -34,7 +34,8 @@ fn shade(surface: Surface) -> Shaded {
     let occlusion = select(1.0, min(inputs.occlusion / max(blocking.open, 1e-3), 1.0), HAS_OCCLUSION_MAP);
     var indirect = Lobes(vec3f(0.0), transmitted_light(surface, inputs, response));
     if HAS_ENVIRONMENT {
-        indirect = added(indirect, environment_response(surface, response, blocking, occlusion), vec3f(1.0));
+        let mirroring = response_of(surface, inputs, shaded.normal, true);
+        indirect = added(indirect, environment_response(surface, mirroring, blocking, occlusion), vec3f(1.0));
     }
     if HAS_HEMISPHERE {
         let light = hemisphere_light(surface.position, shaded.normal) * inputs.occlusion;

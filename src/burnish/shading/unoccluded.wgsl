@@ -11,7 +11,7 @@ fn blocking_at(surface: Surface) -> Blocking {
 }
 
 // What a white matte surface shows, given what it would show of the environment (less its sources) in the open.
-fn blocked_diffuse(blocking: Blocking, normal: vec3f, in_the_open: vec3f) -> vec3f {
+fn blocked_diffuse(blocking: Blocking, in_the_open: vec3f) -> vec3f {
     return in_the_open;
 }
 

@@ -128,7 +128,7 @@ fn probed_visibility(blocking: Blocking, index: u32) -> f32 {
     return saturate(1.0 - dot(four, vec4f(vec4u(index % 4u) == vec4u(0u, 1u, 2u, 3u))));
 }
 
-fn blocked_diffuse(blocking: Blocking, normal: vec3f, in_the_open: vec3f) -> vec3f {
+fn blocked_diffuse(blocking: Blocking, in_the_open: vec3f) -> vec3f {
     return in_the_open * (1.0 - blocking.lost) + blocking.bounced;
 }
 
@@ -154,5 +154,5 @@ fn blocked_reflection(blocking: Blocking, direction: vec3f, roughness: f32, in_t
         probe_sees(blocking.third, direction, contrast),
     ) * blocking.weights;
     let narrow = in_the_open * saturate(1.0 - seen.a) + seen.rgb * occlusion_scene.unit;
-    return mix(narrow, blocked_diffuse(blocking, direction, in_the_open), roughness * roughness);
+    return mix(narrow, blocked_diffuse(blocking, in_the_open), roughness * roughness);
 }

@@ -11,7 +11,7 @@ fn shade(surface: Surface) -> Shaded {
     let ambient = environment_diffuse(up);
     let hemisphere = hemisphere_light(surface.position, up);
     var open = PI * luminance(ambient + hemisphere);
-    var arrived = PI * luminance(blocked_diffuse(blocking, up, ambient) + hemisphere);
+    var arrived = PI * luminance(blocked_diffuse(blocking, ambient) + hemisphere);
     for (var index = 0u; index < lamp_count(); index++) {
         let lamp = arriving_from(lamp_set.lamps[index], surface.position);
         let light = luminance(lamp.irradiance) * saturate(dot(up, lamp.toward));

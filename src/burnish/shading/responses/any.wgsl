@@ -8,7 +8,7 @@ struct Response {
     parameters: Parameters,
 }
 
-fn response_of(surface: Surface, inputs: Inputs, normal: vec3f) -> Response {
+fn response_of(surface: Surface, inputs: Inputs, normal: vec3f, for_environment: bool) -> Response {
     let frame = shading_frame(surface, normal);
     return Response(frame, above_horizon(surface.view * frame), inputs.parameters);
 }

@@ -82,8 +82,8 @@ fn environment_response(surface: Surface, response: Response, blocking: Blocking
     let ambient = mean_radiance(rest.light.diffuse, rest.albedo.diffuse);
     let gloss = mix(mean_radiance(rest.light.specular, rest.albedo.specular), environment_reflection(axis, roughness), mirror_like);
     var sum = Lobes(
-        rest.albedo.diffuse * blocked_diffuse(blocking, response.frame[2], ambient) * occlusion,
-        rest.albedo.specular * blocked_reflection(blocking, axis, roughness, gloss) * occlusion,
+        rest.albedo.diffuse * blocked_diffuse(blocking, ambient) * occlusion,
+        rest.albedo.specular * blocked_reflection(blocking, axis, roughness, gloss) * lobe_occlusion(occlusion, response.v, roughness * roughness),
     );
     for (var index = 0u; index < SOURCE_COUNT; index++) {
         let source = environment_source(index);

@@ -4,11 +4,13 @@
 
 fn environment_response(surface: Surface, response: Response, blocking: Blocking, occlusion: f32) -> Lobes {
     let normal = response.frame[2];
-    var light = blocked_diffuse(blocking, normal, environment_diffuse(normal)) * occlusion;
+    let albedo = response.parameters.albedo;
+    var light = blocked_diffuse(blocking, environment_diffuse(normal)) * reaching_bump(surface, normal, albedo, occlusion);
     for (var index = 0u; index < SOURCE_COUNT; index++) {
         let source = environment_source(index);
         let visible = source_visibility(blocking, surface, index) * in_front(surface, source.direction);
-        light += source.irradiance * (disc_cosine(dot(normal, source.direction), source.radius) * visible / PI);
+        let cosine = disc_cosine(dot(normal, source.direction), source.radius);
+        light += source.irradiance * (cosine * past_bumps(surface, normal, source.direction, source.radius) * visible / PI);
     }
-    return Lobes(response.parameters.albedo * light, vec3f(0.0));
+    return Lobes(albedo * light, vec3f(0.0));
 }

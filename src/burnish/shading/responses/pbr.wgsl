@@ -8,23 +8,33 @@
 #include "shading/reflection.wgsl"
 
 struct Response {
+    normal: vec3f,  // the body's, which `frame` may be turned from
     frame: mat3x3f,
     base: Base,
+    color: vec3f,
     roughness: f32,
     ior: f32,
     coat_frame: mat3x3f,
     coat: Coat,
 }
 
-fn response_of(surface: Surface, inputs: Inputs, normal: vec3f) -> Response {
+fn layer_frame(surface: Surface, normal: vec3f, stays_outside: bool) -> mat3x3f {
+    return shading_frame(surface, select(normal, reflecting_normal(surface, normal), stays_outside));
+}
+
+// Under an environment, a mapped normal must not mirror what lies behind its own surface.
+fn response_of(surface: Surface, inputs: Inputs, normal: vec3f, for_environment: bool) -> Response {
     let p = inputs.parameters;
     var response: Response;
-    response.frame = shading_frame(surface, normal);
+    response.frame = layer_frame(surface, normal, for_environment && HAS_NORMAL_MAP);
+    response.normal = select(response.frame[2], normal, HAS_NORMAL_MAP);
     response.base = prepare_base(p, above_horizon(surface.view * response.frame));
+    response.color = p.base_color;
     response.roughness = p.roughness;
     response.ior = select(1e3, p.ior, p.ior > 0.0);  // glTF writes an infinite index as 0
     if HAS_CLEARCOAT {
-        response.coat_frame = shading_frame(surface, mapped_normal(surface, inputs.coat_normal, HAS_COAT_NORMAL_MAP));
+        let coat_normal = mapped_normal(surface, inputs.coat_normal, HAS_COAT_NORMAL_MAP);
+        response.coat_frame = layer_frame(surface, coat_normal, for_environment && HAS_COAT_NORMAL_MAP);
         response.coat = coat_of(p.clearcoat, p.clearcoat_roughness, above_horizon(surface.view * response.coat_frame));
     }
     return response;
@@ -71,8 +81,10 @@ fn source_response(surface: Surface, response: Response, index: u32, gain: vec3f
         let coat_d = d_ggx_over_disc(coat_centre, coat.v, alpha, source.radius, surface.normal_spread);
         on_top = coat_lobe(coat, above_horizon(vec3f(coat_centre.xy, coat_cosine)), coat_d * source_share(index, alpha, false)) * coat_cosine;
     }
-    let weight = cosine * in_front(surface, source.direction) * emission_left(response);
-    return Lobes(lobes.diffuse * weight, lobes.specular * weight + on_top);
+    let weight = in_front(surface, source.direction) * emission_left(response);
+    let on_body = disc_cosine(dot(response.normal, source.direction), source.radius)
+        * past_bumps(surface, response.normal, source.direction, source.radius);
+    return Lobes(lobes.diffuse * (on_body * weight), lobes.specular * (cosine * weight) + on_top);
 }
 
 // KHR_materials_transmission: a lamp behind a thin wall is seen as its mirror image would be reflected.
@@ -112,24 +124,25 @@ fn gloss_albedo(base: Base) -> vec3f {
 
 fn environment_response(surface: Surface, response: Response, blocking: Blocking, occlusion: f32) -> Lobes {
     let base = response.base;
-    let normal = response.frame[2];
-    let ambient = blocked_diffuse(blocking, normal, environment_diffuse(normal));
+    let ambient = blocked_diffuse(blocking, environment_diffuse(response.normal));
     let stretched = mat3x3f(
         response.frame * from_stretch(base, vec3f(1.0, 0.0, 0.0)),
         response.frame * from_stretch(base, vec3f(0.0, 1.0, 0.0)),
-        normal,
+        response.frame[2],
     );
     let gloss = lobe_light(blocking, stretched, along_stretch(base, base.v), base.alpha, HAS_ANISOTROPY);
     let single = gloss_albedo(base);
     let multiple = base_reflector(base).regained * base.toward_view.loss;
     let left = base_left(response);
-    var specular = (single + multiple) * gloss * left;
-    specular += sheen_share(base) * ambient * emission_left(response);
+    var specular = (single + multiple) * gloss * (left * lobe_occlusion(occlusion, base.v, base.alpha.y));
+    specular += sheen_share(base) * ambient * (emission_left(response) * occlusion);
     if HAS_CLEARCOAT {
         let coat = response.coat;
-        specular += coat_albedo(coat, coat.v.z) * lobe_light(blocking, response.coat_frame, coat.v, vec2f(coat.table.alpha), false);
+        let on_coat = lobe_light(blocking, response.coat_frame, coat.v, vec2f(coat.table.alpha), false);
+        specular += on_coat * (coat_albedo(coat, coat.v.z) * lobe_occlusion(occlusion, coat.v, coat.table.alpha));
     }
-    var sum = Lobes(base.body * ambient * ((1.0 - base.transmission) * left * occlusion), specular * occlusion);
+    let on_body = ambient * reaching_bump(surface, response.normal, response.color, occlusion);
+    var sum = Lobes(base.body * on_body * ((1.0 - base.transmission) * left), specular);
 
     let gain = 1.0 + multiple / max(single, vec3f(1e-4));
     for (var index = 0u; index < SOURCE_COUNT; index++) {
