@@ -7,13 +7,15 @@ import numpy as np
 from burnish.gpu import Binder, Device
 
 _UNIFORM_STRIDE = 256  # WebGPU's alignment for a binding's offset
+_TARGET_SLACK = 2  # a pass clears all of its target, so one that is this much too large is made anew
 
 
 class Workspace:
     def __init__(self, device: Device, binder: Binder) -> None:
         self._device, self._binder = device, binder
         self._buffers: dict[str, Any] = {}
-        self._targets: dict[str, tuple[tuple[int, int], Any]] = {}
+        self._targets: dict[str, Any] = {}
+        self._target_size = (0, 0)
 
     def buffer(self, name: str, size: int, usage: str = "STORAGE", room: float = 1) -> Any:
         """A buffer of at least `size` bytes. If one must be made, it is `room` times as large."""
@@ -37,8 +39,12 @@ class Workspace:
         return [(buffer, index * _UNIFORM_STRIDE, 16) for index in range(count)]
 
     def target(self, name: str, size: tuple[int, int], format: str) -> Any:
-        """A view of exactly this size, since a pass clears all of its target."""
-        if name not in self._targets or self._targets[name][0] != size:
+        """A view of at least this size, and of the same size as the other targets."""
+        width, height = max(size[0], self._target_size[0]), max(size[1], self._target_size[1])
+        fitting = (width, height) if width * height <= _TARGET_SLACK * size[0] * size[1] else size
+        if fitting != self._target_size:
             self._binder.clear()
-            self._targets[name] = size, self._device.texture(size, format, "RENDER_ATTACHMENT").create_view()
-        return self._targets[name][1]
+            self._targets, self._target_size = {}, fitting
+        if name not in self._targets:
+            self._targets[name] = self._device.texture(fitting, format, "RENDER_ATTACHMENT").create_view()
+        return self._targets[name]

@@ -39,17 +39,15 @@ fn transformed_uv(uv: mat3x2f, texel: u32) -> mat3x2f {
     return mat3x2f(linear * uv[0] + vec2f(u.z, v.z), linear * uv[1], linear * uv[2]);
 }
 
-// A filtered read blurs more widely than the pixel that it stands for, so it goes to a finer level.
+// A filtered read blurs more widely than the pixel that it stands for, so it goes to a finer level. Its texels are
+// then smaller than a pixel, so the step between two levels does not show, and the nearest is read alone.
 const MAP_LEVEL_BIAS = -0.7;
-// Levels are blended only near the change between them: Mesa skips the second read when its weight is 0.
-const MAP_BLEND_STEEPNESS = 6.0;
 
 fn read_map(map: texture_2d<f32>, map_sampler: sampler, uv: mat3x2f) -> vec4f {
     let size = vec2f(textureDimensions(map));
     let footprint = max(dot(uv[1] * size, uv[1] * size), dot(uv[2] * size, uv[2] * size));
     let level = max(0.5 * log2(max(footprint, 1e-8)) + MAP_LEVEL_BIAS, 0.0);
-    let blend = saturate((fract(level) - 0.5) * MAP_BLEND_STEEPNESS + 0.5);
-    return textureSampleLevel(map, map_sampler, uv[0], floor(level) + blend);
+    return textureSampleLevel(map, map_sampler, uv[0], round(level));
 }
 
 fn unpacked_normal(texel: vec4f, scale: f32) -> vec3f {

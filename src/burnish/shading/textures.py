@@ -52,7 +52,6 @@ class Textures:
             address_mode_v=_ADDRESS_MODES[texture.wrap_v],
             mag_filter=texture.mag_filter,
             min_filter=texture.min_filter,
-            mipmap_filter="linear" if texture.mipmaps else "nearest",
             # Just above 0 stays on the first level, and still tells minification from magnification.
             lod_max_clamp=32.0 if texture.mipmaps else 0.25,
         )

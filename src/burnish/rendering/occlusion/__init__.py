@@ -1,5 +1,5 @@
 """Blocked and bounced environment light, baked once for a scene into probes on its surfaces."""
 
-from burnish.rendering.occlusion.bake import PARTS, Occlusion
+from burnish.rendering.occlusion.bake import Occlusion
 
-__all__ = ["PARTS", "Occlusion"]
+__all__ = ["Occlusion"]

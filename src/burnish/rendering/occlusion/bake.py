@@ -12,7 +12,7 @@ from burnish.rendering.occlusion.floor import FLOOR
 from burnish.rendering.occlusion.layout import NEIGHBOURS
 from burnish.rendering.occlusion.survey import KINDS, OCCLUDER, PLACEMENT, SITE, Budget, Survey
 from burnish.scene import Material, Mesh
-from burnish.wgsl import Struct, assemble, constants
+from burnish.wgsl import Snippet, Struct, assemble, constants
 
 DEFAULT = Budget(
     probes=14_000, floor_probes=14_000, occluders=24_000, axes=128, source_rays=64, map_texels=3 << 20, bounces=2
@@ -79,7 +79,7 @@ _GATHER = (
     "rendering/occlusion/gather.wgsl",
 )
 _SMOOTH = (*_SHARED, constants(NEIGHBOURS=NEIGHBOURS), _SOURCE.wgsl, _SWEEP.wgsl, "rendering/occlusion/smooth.wgsl")
-PARTS = (
+_READING = (
     *_SHARED,
     PLACEMENT.wgsl,
     PLACEMENT.loader("load_placement", "table_texel(occlusion_layout, {})"),
@@ -88,7 +88,7 @@ PARTS = (
 
 
 class Occlusion:
-    """How a scene blocks and bounces its environment's light, for all views. `resources` are what `PARTS` binds.
+    """How a scene blocks and bounces its environment's light, for all views. `parts` reads that from `resources`.
 
     The sequences have an item for each object. `albedo` and `emission` are means. An object whose `blocks` is
     False only receives shadows. `backdrop` is a convex object that may be far larger than the rest.
@@ -124,8 +124,10 @@ class Occlusion:
             "occlusion_layout": layout.view,
             "occlusion_probes": Table(device, _PROBE_TEXELS * len(survey.sites), "STORAGE_BINDING").view,
         }
+        has_floor = constants(HAS_FLOOR=bool(survey.floor["first_probe"][0]))
+        self.parts = (has_floor, *_READING)
         if len(survey.sites):
-            _Bake(device, survey, budget, environment, residual / unit, unit).run(self.resources)
+            _Bake(device, survey, budget, environment, residual / unit, unit).run(self.resources, has_floor)
 
 
 class _Bake:
@@ -167,7 +169,7 @@ class _Bake:
             ]
         )
 
-    def run(self, outputs: dict[str, Any]) -> None:
+    def run(self, outputs: dict[str, Any], has_floor: Snippet) -> None:
         device, survey = self._device, self._survey
         maps = self._map_record()
         resources = outputs | {
@@ -183,7 +185,7 @@ class _Bake:
         }
         threads = len(survey.occluders) * -(-self._maps // _MAPS_A_THREAD)
         device.run(device.kernel(assemble(*_DRAW)), threads, resources)
-        gather = device.kernel(assemble(constants(HAS_FLOOR=bool(survey.floor["first_probe"][0])), *_GATHER))
+        gather = device.kernel(assemble(has_floor, *_GATHER))
         before, after = (device.buffer(8 * len(survey.sites)) for _ in range(2))
         for index in range(self._budget.bounces + 1):
             sweep = device.uniform(self._sweep_record(index))

@@ -101,7 +101,7 @@ fn loss_of_square(word: u32) -> vec4f {
 fn blocking_at(surface: Surface) -> Blocking {
     let placement = load_placement(surface.object);
     var near = near_on_triangle(surface, placement);
-    if placement.kind == ON_FLOOR {
+    if HAS_FLOOR && placement.kind == ON_FLOOR {
         near = near_on_floor(surface);
     }
     let a = probe_texel(near.indices.x, 0u);

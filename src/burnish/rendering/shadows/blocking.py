@@ -39,13 +39,13 @@ class Blocking:
         self._device, self._stage, self._lighting, self._quality = device, stage, lighting, quality
         self.parts = self.NONE
         self._maps: dict[str, Any] = {}
-        self._baked: dict[str, Any] = {}
+        self._baked: occlusion.Occlusion | None = None
         self._maps_state: Any = None
         self._baked_state: Any = None
 
     @property
     def resources(self) -> dict[str, Any]:
-        return self._maps | self._baked
+        return self._maps | (self._baked.resources if self._baked else {})
 
     def update(self, scene: Scene) -> None:
         stage, environment = self._stage, self._lighting.environment
@@ -59,7 +59,7 @@ class Blocking:
             self._maps = maps.draw_maps(self._device, stage, self._projections) if self._projections else {}
             self._maps_state = state
         self._update_bake(scene)
-        self.parts = _parts(list(lamps), list(suns), self._projections, is_baked=bool(self._baked))
+        self.parts = _parts(list(lamps), list(suns), self._projections, self._baked)
 
     def _fit(self, lamps: list[Any], suns: list[np.ndarray]) -> list[Projection]:
         stage, size = self._stage, self._quality.shadow_size
@@ -75,12 +75,12 @@ class Blocking:
     def _update_bake(self, scene: Scene) -> None:
         stage, light, sky = self._stage, self._lighting.environment, scene.environment
         if light is None or sky is None or not self._quality.occlusion:
-            self._baked, self._baked_state = {}, None
+            self._baked = self._baked_state = None
             return
         state = (stage.shape_revision, stage.look_revision, id(sky.pixels), sky.intensity, sky.rotation)
         if state == self._baked_state:
             return
-        self._baked, self._baked_state = {}, None
+        self._baked = self._baked_state = None
         of = stage.material_of
         blocks = ~np.array([look.transmits for look in stage.materials.looks])[of]
         blocks[-1] &= not stage.has_ground
@@ -95,7 +95,7 @@ class Blocking:
             backdrop=stage.backdrop,
             environment=light,
             high_quality=self._quality.is_high,
-        ).resources
+        )
         self._baked_state, self._baked_pixels = state, sky.pixels  # held, so that no other array takes its id
 
 
@@ -131,7 +131,7 @@ def _fit_lamp(lamp: Any, stage: Stage, size: int) -> Projection:
     return fit_point(lamp.position - stage.origin, cone, stage.focus, stage.hull, size)
 
 
-def _parts(lamps: list[int], suns: list[int], projections: list[Projection], is_baked: bool) -> Parts:
+def _parts(lamps: list[int], suns: list[int], projections: list[Projection], baked: occlusion.Occlusion | None) -> Parts:
     """Each map is read once for a surface, before the loops over lights, so that lights without one cost nothing."""
     reads, face = [], 0
     for number, projection in enumerate(projections):
@@ -146,7 +146,7 @@ def _parts(lamps: list[int], suns: list[int], projections: list[Projection], is_
             otherwise = f"select({otherwise}, shadows[{number}], index == {index}u)"
         return otherwise
 
-    unmapped = "probed_visibility(blocking, index)" if is_baked else "1.0"
+    unmapped = "probed_visibility(blocking, index)" if baked else "1.0"
     lines = [
         f"var<private> shadows: array<f32, {max(1, len(projections))}>;",
         f"fn look_up_shadows(surface: Surface) {{ {' '.join(reads)} }}",
@@ -155,5 +155,5 @@ def _parts(lamps: list[int], suns: list[int], projections: list[Projection], is_
         "fn source_visibility(blocking: Blocking, surface: Surface, index: u32) -> f32 {",
         f"return {chosen(suns, len(lamps), unmapped)}; }}",
     ]
-    surroundings = occlusion.PARTS if is_baked else ("shading/unoccluded.wgsl",)
+    surroundings = baked.parts if baked else ("shading/unoccluded.wgsl",)
     return Snippet("\n".join(lines)), *(maps.PARTS if projections else ()), *surroundings
