@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from burnish.ibl import EnvironmentLight
 from burnish.wgsl import Snippet, assemble
 
 
@@ -67,3 +68,9 @@ def look_up(device, light, expression, directions, amount=0.0):
     buffers = {"inputs": device.buffer(inputs), "outputs": device.buffer(inputs.nbytes)}
     device.run(device.kernel(source), len(inputs), light.background_resources() | buffers)
     return device.read(buffers["outputs"], np.float32).reshape(-1, 4)[:, :3].astype(np.float64)
+
+
+def light_of(device, environment):
+    light = EnvironmentLight(device)
+    light.update(environment)
+    return light

@@ -5,11 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cube_reference import cube_texels, level_error, mean_of, nearest, read_ktx1, read_ktx2
-from ibl_reference import convolve, look_up, patchy_sky, random_directions, relative_rms, texels
+from ibl_reference import convolve, light_of, look_up, patchy_sky, random_directions, relative_rms, texels
 
 import burnish as bn
 from burnish.baking.table import brdf_table
-from burnish.ibl import EnvironmentLight
 from burnish.ibl.spectrum import Spectrum
 from burnish.images import read_image, write_image
 
@@ -188,7 +187,7 @@ def test_a_bake_lights_a_scene_with_no_filtering(tmp_path, device, monkeypatch, 
     bake(pixels, tmp_path, size=128, engine=engine, extract_sun=True)
     monkeypatch.setattr(Spectrum, "of", None)
     environment = bn.Environment.load(tmp_path)
-    light = EnvironmentLight(device, environment)
+    light = light_of(device, environment)
     assert len(light.sources) == 1
     assert true_mean(environment.pixels) == pytest.approx(true_mean(pixels), rel=0.02)
     for roughness in (0.6, 1):

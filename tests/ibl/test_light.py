@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from ibl_reference import convolve, look_up, patchy_sky, random_directions, relative_rms, texels
+from ibl_reference import convolve, light_of, look_up, patchy_sky, random_directions, relative_rms, texels
 
 import burnish as bn
-from burnish.ibl import EnvironmentLight, chain
+from burnish.ibl import chain
 from burnish.ibl.sources import lift_sources
 from burnish.images.sphere import resize_panorama
 
@@ -25,12 +25,12 @@ def energy(pixels):
 @pytest.fixture(scope="module")
 def patchy(device):
     environment = bn.Environment(patchy_sky())
-    return environment, EnvironmentLight(device, environment)
+    return environment, light_of(device, environment)
 
 
 @pytest.mark.parametrize("radiance", [0, 1e-6, 3e7])
 def test_a_constant_is_that_constant_in_every_lookup(device, radiance):
-    light = EnvironmentLight(device, bn.Environment(np.full((3, 5, 3), radiance)))
+    light = light_of(device, bn.Environment(np.full((3, 5, 3), radiance)))
     assert light.sources == []
     amounts = np.linspace(0, 1, len(DIRECTIONS))
     for expression in (REFLECTION, "environment_radiance(direction, amount)", "environment_diffuse(direction)"):
@@ -38,7 +38,7 @@ def test_a_constant_is_that_constant_in_every_lookup(device, radiance):
 
 
 def test_a_wall_under_half_a_sky_shows_a_half(device):
-    light = EnvironmentLight(device, bn.Environment(np.repeat([1.0, 0], 96).reshape(8, 8, 3)))
+    light = light_of(device, bn.Environment(np.repeat([1.0, 0], 96).reshape(8, 8, 3)))
     assert light.sources == []
     assert matte(device, light, np.eye(3))[:, 0] == pytest.approx([0.5, 1, 0.5], abs=1e-3)
 
@@ -48,7 +48,7 @@ def test_a_one_texel_sun_keeps_its_energy(device, height, row, column):
     pixels = np.full((height, 2 * height, 3), 0.05, np.float32)
     pixels[row, column] = 1e6
     directions, solid_angles = texels(height, 2 * height)
-    light = EnvironmentLight(device, bn.Environment(pixels))
+    light = light_of(device, bn.Environment(pixels))
     expected = 0.05 + 1e6 * solid_angles[row, column] * np.maximum(DIRECTIONS @ directions[row, column], 0) / np.pi
     assert len(light.sources) == 1
     assert matte(device, light, DIRECTIONS)[:, 0] == pytest.approx(expected, rel=0.02, abs=0.002 * expected.max())
@@ -90,8 +90,8 @@ def test_the_background_is_the_source_itself(device, patchy):
 
 def test_turning_and_dimming_do_not_filter_again(device, monkeypatch):
     environment = bn.Environment(patchy_sky())
-    turned = EnvironmentLight(device, bn.Environment(2 * np.roll(environment.pixels, -64, axis=1)))
-    light = EnvironmentLight(device, environment)
+    turned = light_of(device, bn.Environment(2 * np.roll(environment.pixels, -64, axis=1)))
+    light = light_of(device, environment)
     before = light.sources[0].direction
     light.update(bn.Environment.load("white"))
     monkeypatch.setattr(chain, "filter_chain", None)

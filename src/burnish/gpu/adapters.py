@@ -67,9 +67,9 @@ def quiet_driver() -> Iterator[None]:
 
 
 def _preference(adapter: Adapter) -> tuple[int, bool]:
-    # Mesa's software OpenGL is faster than its Vulkan; on a GPU, OpenGL is the last resort.
+    # Even in software, Vulkan draws as fast as OpenGL and compiles in half the time.
     rank = _KIND_ORDER.index(adapter.kind if adapter.kind in _KIND_ORDER else "Unknown")
-    return rank, (adapter.backend == "OpenGL") != adapter.is_cpu
+    return rank, adapter.backend == "OpenGL"
 
 
 @cache

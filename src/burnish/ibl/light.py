@@ -1,6 +1,7 @@
 """An environment on the device, as ibl/lookup.wgsl reads it."""
 
 from collections import OrderedDict
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
@@ -33,6 +34,7 @@ _ATLAS_SIZE = (2 * layout.SHARP_ROWS + 16, 2 * layout.SHARP_ROWS - layout.level_
 
 class EnvironmentLight:
     """The bindings and WGSL that light a scene with one environment at a time. None gives darkness.
+    Call `update` first.
 
     `sources` are in world space, after rotation and intensity, brightest first.
     """
@@ -40,7 +42,7 @@ class EnvironmentLight:
     sources: list[BrightSource]
     resources: dict[str, Any]
 
-    def __init__(self, device: Device, environment: Environment | None) -> None:
+    def __init__(self, device: Device) -> None:
         self._device = device
         self._uniform = device.uniform(_UNIFORM.dtype.itemsize)
         self._sampler = device.sampler(
@@ -48,12 +50,20 @@ class EnvironmentLight:
         )
         self._bakes: OrderedDict[int, _Bake] = OrderedDict()
         self._state: tuple[_Bake, float, float] | None = None
-        self.update(environment)
+        self._expected: tuple[np.ndarray, Future[layout.Chain]] | None = None
+
+    def expect(self, environment: Environment | None) -> None:
+        """Start to filter new pixels on another thread, for an `update` that will follow."""
+        environment = environment or _DARKNESS
+        if id(environment.pixels) not in self._bakes:
+            helper = ThreadPoolExecutor(1)
+            self._expected = environment.pixels, helper.submit(_chain_of, environment)
+            helper.shutdown(wait=False)
 
     def update(self, environment: Environment | None) -> bool:
-        """Follow `environment`, and say whether anything changed. Only new pixels change `resources` and `key`."""
+        """Follow `environment`, and say whether anything changed. Only new pixels change `resources` and `parts`."""
         environment = environment or _DARKNESS
-        self._bake = bake = self._bakes.pop(id(environment.pixels), None) or _Bake(self._device, environment)
+        self._bake = bake = self._bakes.pop(id(environment.pixels), None) or self._new_bake(environment)
         self._bakes[id(environment.pixels)] = bake
         if len(self._bakes) > _BAKES_KEPT:
             self._bakes.popitem(last=False)
@@ -72,10 +82,10 @@ class EnvironmentLight:
         }
         return True
 
-    @property
-    def key(self) -> int:
-        """Lights with equal keys have equal `parts`."""
-        return len(self.sources)
+    def _new_bake(self, environment: Environment) -> "_Bake":
+        expected, self._expected = self._expected, None
+        chain = expected[1].result() if expected and expected[0] is environment.pixels else _chain_of(environment)
+        return _Bake(self._device, environment.pixels, chain)
 
     @property
     def parts(self) -> tuple[str | Snippet, ...]:
@@ -119,14 +129,17 @@ class EnvironmentLight:
         return record
 
 
+def _chain_of(environment: Environment) -> layout.Chain:
+    baked = environment.prefiltered
+    return layout.chain_from_bake(baked) if baked else layout.filter_chain(environment.pixels)
+
+
 class _Bake:
     """One environment's textures. Each is scaled to fill the range of half floats, so nothing is clamped."""
 
-    def __init__(self, device: Device, environment: Environment) -> None:
+    def __init__(self, device: Device, pixels: np.ndarray, chain: layout.Chain) -> None:
         self._device = device
-        self._pixels = environment.pixels  # held, so that no other array takes its id
-        baked = environment.prefiltered
-        chain = layout.chain_from_bake(baked) if baked else layout.filter_chain(environment.pixels)
+        self._pixels = pixels  # held, so that no other array takes its id
         self.sources, self.fade_starts, self.diffuse = chain.sources, chain.fade_starts, chain.diffuse
         self.rest = resize_panorama(chain.mips[0], 128)
         self.levels_scale, self.mips_scale = _scale_for(chain.levels), _scale_for(chain.mips)

@@ -32,9 +32,10 @@ class Renderer:
     def __init__(self, device: str | int | None = None) -> None:
         self._device: Device = open_device(device)
         self.adapter = str(self._device.adapter)
-        # On a GPU, one batch is drawn and one is copied while the caller reads a third. A software driver has no
-        # idle processor for that, and OpenGL cannot wait for one batch while it is given the next.
-        self._batches_ahead = 0 if self._device.adapter.is_cpu or self._device.adapter.backend == "OpenGL" else 2
+        # On a GPU, one batch is drawn and one is copied while the caller reads a third; on a CPU, copying is quick.
+        # OpenGL cannot wait for one batch while it is given the next.
+        adapter = self._device.adapter
+        self._batches_ahead = 0 if adapter.backend == "OpenGL" else 1 if adapter.is_cpu else 2
         self._forget()
 
     def _forget(self) -> None:

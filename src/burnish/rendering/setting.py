@@ -28,6 +28,7 @@ class Setting:
         self.resources = {}
 
     def update(self, scene: Scene, options: Options) -> None:
+        self.lighting.expect(scene)
         self.stage.update(scene, options.shading)
         self.lighting.update(scene, self.stage.origin, QUALITIES[options.quality].is_high)
         resources = self.stage.resources | self.lighting.resources

@@ -70,10 +70,14 @@ class Lighting:
         self.environment: EnvironmentLight | None = None
         self.resources: dict[str, Any] = {}
         self._device = device
-        self._environment_light: EnvironmentLight | None = None
+        self._environment_light = EnvironmentLight(device)
         self._buffer = device.uniform(_LAMP_SET.dtype.itemsize)
         self._cells = Table(device, MAX_SOURCES * TREE_TEXELS)
         self._written = b""
+
+    def expect(self, scene: Scene) -> None:
+        """Start on the work that needs no device, while the caller does other things before `update`."""
+        self._environment_light.expect(scene.environment)
 
     def update(self, scene: Scene, origin: np.ndarray, high_quality: bool = False) -> bool:
         """Upload what changed, with positions relative to `origin`. True if `key` or `resources` did."""
@@ -92,12 +96,9 @@ class Lighting:
         return changed
 
     def _follow(self, environment: Environment | None) -> EnvironmentLight:
-        if self._environment_light is None:
-            self._environment_light = EnvironmentLight(self._device, environment)
-        elif not self._environment_light.update(environment):
-            return self._environment_light
-        for index, source in enumerate(self._environment_light.sources):
-            self._cells.write(cell_tree(source), index * TREE_TEXELS)
+        if self._environment_light.update(environment):
+            for index, source in enumerate(self._environment_light.sources):
+                self._cells.write(cell_tree(source), index * TREE_TEXELS)
         return self._environment_light
 
     def _write_lamps(self, lamps: list[Light], hemispheres: list[HemisphereLight], origin: np.ndarray) -> None:

@@ -131,7 +131,9 @@ def _fit_lamp(lamp: Any, stage: Stage, size: int) -> Projection:
     return fit_point(lamp.position - stage.origin, cone, stage.focus, stage.hull, size)
 
 
-def _parts(lamps: list[int], suns: list[int], projections: list[Projection], baked: occlusion.Occlusion | None) -> Parts:
+def _parts(
+    lamps: list[int], suns: list[int], projections: list[Projection], baked: occlusion.Occlusion | None
+) -> Parts:
     """Each map is read once for a surface, before the loops over lights, so that lights without one cost nothing."""
     reads, face = [], 0
     for number, projection in enumerate(projections):
