@@ -61,7 +61,9 @@ def errors(path, scratch, texels):
     roughness = bn.bake(environment, scratch / "ours", preview=False)["roughness"]
     results = {"burnish": (read_ktx2(scratch / "ours/specular.ktx2"), roughness, None)}
     if CMGEN:
-        measure([CMGEN, "-q", "-f", "exr", f"--ibl-ld={scratch / 'faces'}", path])
+        plain = scratch / f"{path.stem}.exr"  # cmgen cannot read every compression
+        write_image(plain, environment.pixels)
+        measure([CMGEN, "-q", "-f", "exr", f"--ibl-ld={scratch / 'faces'}", plain])
         folder = scratch / "faces" / path.stem
         levels = [
             np.array([read_image(folder / f"m{i}_{face}.exr")[..., :3] for face in FACES], float) for i in range(5)

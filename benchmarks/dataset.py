@@ -78,7 +78,7 @@ def speed(options, scratch):
     if some := sources[: options.pyrender_models]:
         script, transforms = Path(__file__).with_name("dataset_pyrender.py"), output / some[0].stem / "transforms.json"
         try:
-            seconds, device = timed([options.pyrender_python, "-P", script, transforms, scratch / "pyrender", *some])
+            seconds, device = timed([options.pyrender_python, script, transforms, scratch / "pyrender", *some])
         except RuntimeError as error:
             print(f"pyrender did not run: {error}")
             return

@@ -5,21 +5,13 @@ pyrender has no image-based lighting and no occlusion, so it does less: a headli
 """
 
 import json
-import os
 import sys
-import types
 from pathlib import Path
 
 import numpy as np
 import trimesh
+from drivers.headless_pyrender import GL, pyrender
 from PIL import Image
-
-os.environ.setdefault("PYOPENGL_PLATFORM", "egl")
-np.infty = np.inf  # pyrender 0.1.45 predates NumPy 2
-sys.modules["pyrender.viewer"] = types.SimpleNamespace(Viewer=None)  # it would load X11
-
-import pyrender  # noqa: E402
-from OpenGL import GL  # noqa: E402
 
 
 def render_model(renderer, source, folder, transforms):
