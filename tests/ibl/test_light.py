@@ -3,9 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from ibl_reference import convolve, light_of, look_up, patchy_sky, random_directions, relative_rms, texels
+from threadpoolctl import threadpool_info
 
 import burnish as bn
 from burnish.ibl import chain
+from burnish.ibl.blas import one_blas_thread
 from burnish.ibl.sources import lift_sources
 from burnish.images.sphere import resize_panorama
 
@@ -117,3 +119,15 @@ def test_lifting_any_sky_loses_nothing(seed):
     for found in lifted:
         rest[found.top : found.top + len(found.rows)] += found.rows
     assert np.allclose(rest, pixels, rtol=1e-5)
+
+
+def test_the_blas_limit_ends_with_its_last_user():
+    def limits():
+        return [library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"]
+
+    before, first, second = limits(), one_blas_thread(), one_blas_thread()
+    first.__enter__()
+    with second:
+        first.__exit__(None, None, None)
+        assert limits() == [1] * len(before)
+    assert limits() == before

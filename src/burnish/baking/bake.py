@@ -17,6 +17,7 @@ from burnish.baking.options import Options
 from burnish.baking.preview import preview
 from burnish.errors import BurnishError, BurnishWarning, unknown
 from burnish.files import PathLike, replacing
+from burnish.ibl.blas import one_blas_thread
 from burnish.ibl.harmonics import POLYNOMIALS
 from burnish.ibl.lobes import shininess_from_alpha
 from burnish.images import encode_image
@@ -38,7 +39,7 @@ def bake(environment: Environment | PathLike, folder: PathLike, **options: Any) 
         raise unknown("bake option", name, parameters_of(Options))
     settings = Options(**options)
     environment = environment if isinstance(environment, Environment) else Environment.load(environment)
-    with ThreadPoolExecutor(_THREADS) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(_THREADS) as pool:
         tables = pool.submit(table_files, settings.multiscatter, settings.lobe == "charlie")
         maps = filter_maps(environment, settings, pool)
         if not np.isfinite(maps.sh).all():

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from burnish.ibl.blas import one_blas_thread
 from burnish.ibl.harmonics import diffuse_from_radiance, radiance_harmonics
 from burnish.ibl.lobes import blur_gains, lobe_gains
 from burnish.ibl.sources import SUN_RADIUS, BrightSource, Lifted, lift_sources
@@ -38,6 +39,7 @@ def level_rows(level: int) -> int:
     return SHARP_ROWS >> ((level + 1).bit_length() - 1)
 
 
+@one_blas_thread()
 def filter_chain(pixels: np.ndarray) -> Chain:
     rest = resize_panorama(pixels, SHARP_ROWS).copy()
     lifted = lift_sources(rest)

@@ -149,7 +149,9 @@ class Painter:
         in_compute = self._setting.compute_raster
         if in_compute is None or self._blended or not ComputeRaster.can_draw(self._opaque, views):
             return {"visible_samples": self._draw(encoder, "keep_opaque", "opaque", self._opaque, views, resources)}
-        (width, height), room = views.target_size, self._room * _OUTLINE_ROOM
+        width, height = views.target_size
+        cells = math.ceil(math.sqrt(self._room * views.count)) ** 2
+        room = _OUTLINE_ROOM * cells * max(views.cell_size) ** 2 / (width * height)
         packed = {
             "packed_samples": self._space.buffer("packed_samples", 8 * width * height, room=room),
             "target_layout": self._space.uniform("layout", TARGET_LAYOUT.pack(cell_size=views.cell_size, width=width)),

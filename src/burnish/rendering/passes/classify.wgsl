@@ -7,7 +7,7 @@
 @group(0) var<storage, read_write> items: array<vec2u>;
 @group(0) var<storage, read_write> pixel_work: array<u32>;
 
-const CREASE = 0.25;  // in pixel widths: the bend that a fold of 30° makes across the samples
+const CREASE = 0.05;  // in pixel widths: the bend that a fold of 6° makes across the samples
 const GAP = 4.0;      // in pixel widths: samples further apart in depth are on different surfaces
 
 struct Samples {
