@@ -26,7 +26,7 @@ from burnish.parameters import parameters_of
 from burnish.scene import Environment
 from burnish.scene.bakes import MANIFEST, VERSION, Axes, Manifest, Sun, read_manifest
 
-_THREADS = 8  # NumPy frees the GIL. Two of them may be waiting for the others, in `sharp_cube`.
+_THREADS = 8  # NumPy frees the GIL. Two of them may be waiting for the others, in `sharp_cube` or `cube_files`.
 
 
 def bake(environment: Environment | PathLike, folder: PathLike, **options: Any) -> dict[str, Any]:
@@ -44,7 +44,7 @@ def bake(environment: Environment | PathLike, folder: PathLike, **options: Any) 
         maps = filter_maps(environment, settings, pool)
         if not np.isfinite(maps.sh).all():
             raise BurnishError("the environment is too bright to sum in 32-bit floats; lower its intensity")
-        cubes, clipped = pool.submit(cube_files, maps, settings), pool.submit(overflows, maps)
+        cubes, clipped = pool.submit(cube_files, maps, settings, pool), pool.submit(overflows, maps)
         files = dict(tables.result())
         if settings.preview:
             files["preview.png"] = encode_image(preview(maps, settings, pool), ".png")

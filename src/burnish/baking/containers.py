@@ -1,5 +1,6 @@
 """A bake's maps as the bytes of its files."""
 
+from concurrent.futures import Executor
 from functools import cache
 
 import numpy as np
@@ -15,8 +16,9 @@ from burnish.images.halves import LARGEST_HALF, rgba_halves
 from burnish.images.sphere import FACES, cube_mean, panorama_from_cube, resize_panorama
 
 
-def cube_files(maps: Maps, options: Options) -> dict[str, bytes]:
-    specular = [rgba_halves(cube) for cube in maps.specular]
+def cube_files(maps: Maps, options: Options, pool: Executor) -> dict[str, bytes]:
+    faces, rest = pool.map(rgba_halves, maps.specular[0]), pool.map(rgba_halves, maps.specular[1:])
+    specular = [np.stack(list(faces)), *rest]
     skybox = specular[0] if maps.skybox is maps.specular[0] else rgba_halves(maps.skybox)
     halves = {"specular": specular, "diffuse": [rgba_halves(maps.diffuse)], "skybox": [skybox]}
     files = {f"{name}.ktx2": encode_ktx2(levels) for name, levels in halves.items()}
