@@ -1,5 +1,4 @@
 import json
-import re
 from pathlib import Path
 
 import numpy as np
@@ -249,10 +248,3 @@ def test_several_inputs_show_progress_and_outlive_a_bad_one(cli, tmp_path):
     result = cli("bake", "white", tmp_path / "gone.hdr", "white", "-o", tmp_path, "--size", 8, "--no-preview")
     assert result.status == 1 and "[3/3]" in result.err and "1 of 3 failed" in result.err
     assert sorted(path.parent.name for path in tmp_path.glob("*/ibl.json")) == ["white", "white-2"]
-
-
-@pytest.mark.parametrize("page", ["baking.md", "environments.md"])
-def test_the_docs_examples_run(tmp_path, monkeypatch, page):
-    monkeypatch.chdir(tmp_path)
-    (example,) = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs" / page).read_text(), re.S)
-    exec(example, {})

@@ -94,8 +94,8 @@ def test_lights_past_the_limit_lose_their_shadows_with_a_warning():
 
 
 def test_maps_are_drawn_once_until_something_moves(monkeypatch):
-    calls, draw_maps = [], maps.draw_maps
-    monkeypatch.setattr(maps, "draw_maps", lambda *given: calls.append(1) or draw_maps(*given))
+    calls, draw = [], maps.ShadowMaps.draw
+    monkeypatch.setattr(maps.ShadowMaps, "draw", lambda *given: calls.append(1) or draw(*given))
     light = bn.DirectionalLight(direction=(1, -1, 0))
     scene = scene_of((bn.Plane(6), matte()), (bn.Plane(1), matte(), (-1, 2, 0)), light)
     floor_row(scene)
@@ -105,6 +105,16 @@ def test_maps_are_drawn_once_until_something_moves(monkeypatch):
     assert floor_row(scene)[at(0)] == 0 and len(calls) == 2
     light.direction = (2, -1, 0)
     assert floor_row(scene)[at(1)] == 0 and len(calls) == 3
+
+
+def test_moving_one_light_of_several_gives_the_picture_of_a_fresh_renderer():
+    lights = [bn.DirectionalLight(direction=(x, -1, z)) for x, z in ((1, 0), (0, 1), (-1, 0))]
+    scene = scene_of((bn.Plane(6), matte()), (bn.Box(), matte(), (0, 0.5, 0)), *lights)
+    before = radiance(scene, ABOVE)
+    lights[1].direction = (0.3, -1, -1)
+    with bn.Renderer() as fresh:
+        expected = fresh.render(scene, ABOVE, size=32, passes=["radiance"]).radiance
+    assert np.array_equal(radiance(scene, ABOVE), expected) and not np.array_equal(before, expected)
 
 
 def test_the_ground_shows_only_shadows():

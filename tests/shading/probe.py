@@ -64,6 +64,7 @@ def prepare(material, lights=(), environment=None, *, high_quality=False, show_e
     materials = Materials(device)
     materials.update(material if isinstance(material, list) else [material])
     lighting.update(Scene(lights=lights, environment=environment), np.zeros(3), high_quality)
+    lighting.divide_sources()
     assert len(set(materials.looks)) == 1
 
     fields = {"view": (0, 0, 1), "normal": (0, 0, 1), "handedness": 1, "color": (1, 1, 1, 1)} | given

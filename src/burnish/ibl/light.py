@@ -60,8 +60,8 @@ class EnvironmentLight:
             self._expected = environment.pixels, helper.submit(_chain_of, environment)
             helper.shutdown(wait=False)
 
-    def update(self, environment: Environment | None) -> bool:
-        """Follow `environment`, and say whether anything changed. Only new pixels change `resources` and `parts`."""
+    def update(self, environment: Environment | None) -> None:
+        """Follow `environment`. Only new pixels change `resources` and `parts`."""
         environment = environment or _DARKNESS
         self._bake = bake = self._bakes.pop(id(environment.pixels), None) or self._new_bake(environment)
         self._bakes[id(environment.pixels)] = bake
@@ -69,7 +69,7 @@ class EnvironmentLight:
             self._bakes.popitem(last=False)
         state = bake, environment.intensity, environment.rotation
         if state == self._state:
-            return False
+            return
         self._state, self._intensity, self._turn = state, environment.intensity, environment.rotation / 360 % 1
         rotation = turn_about_y(environment.rotation)
         self.sources = [source.placed(rotation, self._intensity) for source in bake.sources]
@@ -80,7 +80,6 @@ class EnvironmentLight:
             "environment_levels": bake.levels,
             "environment_mips": bake.mips,
         }
-        return True
 
     def _new_bake(self, environment: Environment) -> "_Bake":
         expected, self._expected = self._expected, None

@@ -31,6 +31,8 @@ class Setting:
         self.lighting.expect(scene)
         self.stage.update(scene, options.shading)
         self.lighting.update(scene, self.stage.origin, QUALITIES[options.quality].is_high)
+        if any(bin.finish.look.is_integrated for bin in self.stage.draw_list.bins):
+            self.lighting.divide_sources()
         resources = self.stage.resources | self.lighting.resources
         self._blocking_parts = Blocking.NONE
         if options.shadows and options.is_lit and self._has_shadows():

@@ -8,8 +8,8 @@ import numpy as np
 
 from burnish.errors import BurnishError
 from burnish.gpu import Device, Table
-from burnish.ibl import MAX_SOURCES, EnvironmentLight
-from burnish.scene import Environment, Scene
+from burnish.ibl import MAX_SOURCES, BrightSource, EnvironmentLight
+from burnish.scene import Scene
 from burnish.scene.lights import DirectionalLight, HemisphereLight, Light, PointLight, SpotLight
 from burnish.shading.cells import DEPTH, TREE_TEXELS, cell_tree
 from burnish.wgsl import Snippet, Struct, constants
@@ -73,33 +73,34 @@ class Lighting:
         self._environment_light = EnvironmentLight(device)
         self._buffer = device.uniform(_LAMP_SET.dtype.itemsize)
         self._cells = Table(device, MAX_SOURCES * TREE_TEXELS)
+        self._divided: list[BrightSource] = []
         self._written = b""
 
     def expect(self, scene: Scene) -> None:
         """Start on the work that needs no device, while the caller does other things before `update`."""
         self._environment_light.expect(scene.environment)
 
-    def update(self, scene: Scene, origin: np.ndarray, high_quality: bool = False) -> bool:
-        """Upload what changed, with positions relative to `origin`. True if `key` or `resources` did."""
+    def update(self, scene: Scene, origin: np.ndarray, high_quality: bool = False) -> None:
+        """Upload what changed, with positions relative to `origin`."""
         hemispheres = [light for light in scene.lights if isinstance(light, HemisphereLight)]
         self._write_lamps(
             [light for light in scene.lights if not isinstance(light, HemisphereLight)], hemispheres, origin
         )
-        light = self._follow(scene.environment)
+        light = self._environment_light
+        light.update(scene.environment)
         self.environment = None if scene.environment is None else light
 
         counted = min(len(self.lamps), _FEW_LAMPS + 1)
-        key = LightingKey(counted, bool(hemispheres), scene.environment is not None, high_quality, light.parts)
-        resources = {"lamp_set": self._buffer, "source_cells": self._cells.view, **light.resources}
-        changed = resources != self.resources or key != self.key
-        self.key, self.resources = key, resources
-        return changed
+        self.key = LightingKey(counted, bool(hemispheres), scene.environment is not None, high_quality, light.parts)
+        self.resources = {"lamp_set": self._buffer, "source_cells": self._cells.view, **light.resources}
 
-    def _follow(self, environment: Environment | None) -> EnvironmentLight:
-        if self._environment_light.update(environment):
-            for index, source in enumerate(self._environment_light.sources):
+    def divide_sources(self) -> None:
+        """After `update`, write the cells that integrated models read. Other models are spared the work."""
+        sources = self._environment_light.sources
+        if sources is not self._divided:
+            for index, source in enumerate(sources):
                 self._cells.write(cell_tree(source), index * TREE_TEXELS)
-        return self._environment_light
+            self._divided = sources
 
     def _write_lamps(self, lamps: list[Light], hemispheres: list[HemisphereLight], origin: np.ndarray) -> None:
         if len(lamps) > MAX_LAMPS:

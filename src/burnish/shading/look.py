@@ -17,7 +17,7 @@ LAYERS = {
     "iridescence": ("iridescence_map", "iridescence_thickness_map"),
     "transmission": ("transmission_map", "thickness_map"),
 }
-PBR = load_model("pbr")
+PBR, LAMBERT = load_model("pbr"), load_model("lambert")
 
 _LAYER_OF_MAP = {slot: layer for layer, slots in LAYERS.items() for slot in slots}
 _SHARED_MAPS = ("base_color_map", "normal_map", "occlusion_map", "emissive_map")
@@ -45,6 +45,11 @@ class Look:
     @property
     def transmits(self) -> bool:
         return "transmission" in self.layers
+
+    @property
+    def is_integrated(self) -> bool:
+        """Whether an environment's light is summed numerically."""
+        return self.model not in (PBR, LAMBERT)
 
     @cached_property
     def _oriented_maps(self) -> list[MapUse]:

@@ -2,17 +2,16 @@
 
 from functools import lru_cache
 
-from burnish.brdf import Model, load_model
+from burnish.brdf import Model
 from burnish.scene.material import MAP_SLOTS
 from burnish.shading.lighting import LightingKey
-from burnish.shading.look import LAYERS, PBR, Look, MapUse
+from burnish.shading.look import LAMBERT, LAYERS, PBR, Look, MapUse
 from burnish.shading.records import SETTINGS, transform_offsets
 from burnish.wgsl import Snippet, constants
 
 Parts = tuple[str | Snippet, ...]
 
 _TEXEL = "table_texel(material_table, {})"
-_LAMBERT = load_model("lambert")
 
 # What a map does other than multiply a value. `{}` is the texel that was read.
 _MAP_EFFECTS = {
@@ -60,7 +59,7 @@ def opacity_parts(look: Look) -> Parts:
 def _response_parts(model: Model) -> Parts:
     if model == PBR:
         return ("shading/responses/pbr.wgsl",)
-    if model == _LAMBERT:
+    if model == LAMBERT:
         return "shading/responses/any.wgsl", "shading/responses/matte.wgsl"
     sampling = "own_sampler" if model.defines("sample") else "no_sampler"
     return "shading/responses/any.wgsl", "shading/responses/integrated.wgsl", f"shading/responses/{sampling}.wgsl"

@@ -58,18 +58,23 @@ class HardwareRaster:
         self._device, self._stage, self._binder = device, stage, binder
 
     @staticmethod
-    def begin(encoder: Any, samples: Any | None, depth: Any) -> Any:
-        """A pass that clears its targets. Without `samples` it keeps the depth, for a shadow map."""
+    def begin(encoder: Any, samples: Any | None, depth: Any, clears: bool = True) -> Any:
+        """A pass over these targets. Without `samples` it keeps the depth, for a shadow map."""
         color = {"view": samples, "load_op": "clear", "store_op": "store", "clear_value": (0, 0, 0, 0)}
         return encoder.begin_render_pass(
             color_attachments=[color] if samples else [],
             depth_stencil_attachment={
                 "view": depth,
-                "depth_load_op": "clear",
+                "depth_load_op": "clear" if clears else "load",
                 "depth_clear_value": 0.0,
                 "depth_store_op": "discard" if samples else "store",
             },
         )
+
+    @staticmethod
+    def aim(render_pass: Any, cell: Cell) -> None:
+        render_pass.set_viewport(*cell, 0, 1)
+        render_pass.set_scissor_rect(*cell)
 
     def draw(
         self,
@@ -96,8 +101,7 @@ class HardwareRaster:
             maps = self._stage.materials.map_resources(cut.material) if cut else {}
             self._binder.use(render_pass, _pipeline(self._device, variant), {**resources, **maps})
             for view, cell in enumerate(cells):
-                render_pass.set_viewport(*cell, 0, 1)
-                render_pass.set_scissor_rect(*cell)
+                self.aim(render_pass, cell)
                 if most_views == 1 and self._is_worth_sieving(draw):
                     for indices in sieved(self._device, draw.ids, cell[2:], variant.culls, resources):
                         render_pass.set_index_buffer(self._device.buffer(indices, "INDEX"), "uint32")

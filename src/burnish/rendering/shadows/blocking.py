@@ -38,25 +38,25 @@ class Blocking:
     def __init__(self, device: Device, stage: Stage, lighting: Lighting, quality: Quality) -> None:
         self._device, self._stage, self._lighting, self._quality = device, stage, lighting, quality
         self.parts = self.NONE
-        self._maps: dict[str, Any] = {}
+        self._maps = maps.ShadowMaps(device, stage)
         self._baked: occlusion.Occlusion | None = None
         self._maps_state: Any = None
         self._baked_state: Any = None
 
     @property
     def resources(self) -> dict[str, Any]:
-        return self._maps | (self._baked.resources if self._baked else {})
+        return self._maps.resources | (self._baked.resources if self._baked else {})
 
     def update(self, scene: Scene) -> None:
         stage, environment = self._stage, self._lighting.environment
         lamps = _shadowed_lamps(self._lighting.lamps)
         suns = _suns(environment.sources, is_baked=self._quality.occlusion) if environment else {}
-        casters = [*map(_placement, lamps.values()), *(sun.direction.tolist() for sun in suns.values())]
+        lights = [*map(_placement, lamps.values()), *(sun.direction.tolist() for sun in suns.values())]
         cut_outs = stage.look_revision if any(draw.cut_by for draw in stage.draw_list.draws) else None
-        if (state := (stage.shape_revision, cut_outs, casters)) != self._maps_state:
-            self._maps, self._maps_state = {}, None
+        if (state := (stage.shape_revision, cut_outs, lights)) != self._maps_state:
+            self._maps_state = None
             self._projections = self._fit(list(lamps.values()), [sun.direction for sun in suns.values()])
-            self._maps = maps.draw_maps(self._device, stage, self._projections) if self._projections else {}
+            self._maps.draw(self._projections, (stage.shape_revision, cut_outs))
             self._maps_state = state
         self._update_bake(scene)
         self.parts = _parts(list(lamps), list(suns), self._projections, self._baked)
