@@ -20,7 +20,7 @@ NEEDS_MORE = re.compile(r"burnish studio|--device|--scheduler|\$")  # a browser,
 
 
 def blocks(page, language):
-    text = re.sub(r"\b(150|60)\b", "2", PAGES[page].read_text("utf-8"))  # fewer views
+    text = re.sub(r"\b150\b|(?<=turntable )60", "2", PAGES[page].read_text("utf-8"))  # fewer views
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
@@ -61,7 +61,7 @@ def test_commands_run(page, cli):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_to_files_and_headings(page):
-    for target, heading in re.findall(r"\]\(([^#)]*)#?(.*?)\)", PAGES[page].read_text("utf-8")):
+    for target, heading in re.findall(r"\]\((?!https:)([^#)]*)#?(.*?)\)", PAGES[page].read_text("utf-8")):
         path = PAGES[page].parent / target if target else PAGES[page]
         assert path.exists(), target
         titles = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE) if heading else [""]
