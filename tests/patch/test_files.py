@@ -82,3 +82,11 @@ def test_a_model_file_gives_its_parameters_as_pins(tmp_path):
     (tmp_path / "glow.wgsl").write_text(GLOW.replace("[0, 2]", "[0, 1.5]"))
     with pytest.raises(PatchError, match=r"pin 'glow'.*0 to 1\.5"):
         patch.spread(looks)
+
+
+def test_a_node_type_may_be_typed_in_any_letter_case(tmp_path):
+    text = '[nodes.a]\ntype = "SPHERE"\n[nodes.out]\ntype = "renderscene "\nmesh = { from = "a" }\n'
+    (tmp_path / "loud.toml").write_text(text)
+    assert len(bn.load(tmp_path / "loud.toml").objects) == 1
+    bn.Patch.load(tmp_path / "loud.toml").save(tmp_path / "again.toml")
+    assert (tmp_path / "again.toml").read_text().endswith(text)

@@ -11,6 +11,7 @@ from burnish.errors import BurnishError, unknown
 from burnish.parameters import Parameter
 from burnish.patch.errors import PatchError, at
 from burnish.patch.evaluation import Table
+from burnish.patch.registry import type_spelled
 
 VERSION = 1
 MOST_NODES = 100_000
@@ -51,6 +52,7 @@ def parse(text: str) -> Document:
     for name, table in document.nodes.items():
         if not isinstance(table, dict) or not isinstance(table.get("type"), str):
             raise PatchError('a node is a table with a type, such as type = "Sphere"', name, "type")
+        table["type"] = type_spelled(table["type"])
     for name, place in document.layout.items():
         with at(name):
             check_place(place)

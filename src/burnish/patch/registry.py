@@ -42,6 +42,12 @@ def register(name: str, category: str, help: str, pins: Iterable[Pin], output: s
     NODE_TYPES[name] = NodeType(name, category, summary, {pin.name: pin for pin in pins}, output, run, **more)
 
 
+def type_spelled(typed: str) -> str:
+    """The name of the one type that differs from `typed` only in letter case or outer spaces, or else `typed`."""
+    alike = [] if typed in NODE_TYPES else [name for name in NODE_TYPES if name.lower() == typed.strip().lower()]
+    return alike[0] if len(alike) == 1 else typed
+
+
 def type_named(name: str) -> NodeType:
     with at(pin="type"):
         if name not in NODE_TYPES:
