@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any
 
@@ -75,10 +76,15 @@ class Device:
 
     def run(self, kernel: Kernel, threads: int, resources: Resources) -> None:
         """Submit one flat kernel (see wgsl/threads.wgsl), with its bindings given by name."""
+        self.run_in_turn([(kernel, threads, resources)])
+
+    def run_in_turn(self, steps: Iterable[tuple[Kernel, int, Resources]]) -> None:
+        """`run` for several in one submit. Lavapipe holds up a submit until the one before it is done."""
         encoder = self.raw.create_command_encoder()
         compute = encoder.begin_compute_pass()
-        kernel.use(compute, kernel.bind(resources))
-        compute.dispatch_workgroups(*groups_for(threads))
+        for kernel, threads, resources in steps:
+            kernel.use(compute, kernel.bind(resources))
+            compute.dispatch_workgroups(*groups_for(threads))
         compute.end()
         self.queue.submit([encoder.finish()])
 

@@ -184,14 +184,15 @@ class _Bake:
             "openness": device.buffer(4 * len(survey.sites)),
         }
         threads = len(survey.occluders) * -(-self._maps // _MAPS_A_THREAD)
-        device.run(device.kernel(assemble(*_DRAW)), threads, resources)
+        steps = [(device.kernel(assemble(*_DRAW)), threads, resources)]
         gather = device.kernel(assemble(has_floor, *_GATHER))
         before, after = (device.buffer(8 * len(survey.sites)) for _ in range(2))
         for index in range(self._budget.bounces + 1):
             sweep = device.uniform(self._sweep_record(index))
-            device.run(gather, len(survey.sites), resources | {"sweep": sweep, "radiances": before, "outlets": after})
+            turn = {"sweep": sweep, "radiances": before, "outlets": after}
+            steps.append((gather, len(survey.sites), resources | turn))
             before, after = after, before
-        device.run(device.kernel(assemble(*_SMOOTH)), len(survey.sites), resources | {"sweep": sweep})
+        device.run_in_turn([*steps, (device.kernel(assemble(*_SMOOTH)), len(survey.sites), resources | turn)])
 
     def _map_record(self) -> np.ndarray:
         survey = self._survey

@@ -50,10 +50,8 @@ fn displayed(light: vec4f) -> vec4f {
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
     let slot = view_slot(thread.z);
-    let place = thread.xy + select(batch_views[slot].rect_start / SUPERSAMPLE, vec2u(0u), HAS_BACKGROUND);
-    if any(place >= batch.tile_size) {
-        return;
-    }
+    let first = select(batch_views[slot].rect_start / SUPERSAMPLE, vec2u(0u), HAS_BACKGROUND);
+    let place = min(first + thread.xy, batch.tile_size - 1u);
     let pixel = output_index(slot, place);
     var light = gathered(slot, place, 0u);
     light.a = select(light.a, 1.0, light.a > 0.99999);  // fifths do not sum exactly

@@ -48,14 +48,12 @@ fn write_data(work: Work, hit: Hit, shaded: Shaded) {
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
-    var item = thread_index(thread);
     var count = item_count;
     if IS_SORTED {
         count = tallies[bin_number.x].x;
     }
-    if item >= count {
-        return;
-    }
+    // Spare threads repeat the last item: on a software driver, a return would mask every step after it.
+    var item = min(thread_index(thread), count - 1u);
     if IS_SORTED {
         item = order[tallies[bin_number.x].y + item];
     }
