@@ -43,7 +43,3 @@ def color_from_text(text: str) -> Color | None:
     digits = code[1:] if len(code) == 7 else "".join(2 * digit for digit in code[1:])
     red, green, blue = (_LINEAR_FROM_BYTE_LIST[byte] for byte in bytes.fromhex(digits))
     return red, green, blue
-
-
-def hex_from_color(color: Color) -> str:
-    return "#" + np.rint(srgb_from_linear(color) * 255).astype(np.uint8).tobytes().hex()

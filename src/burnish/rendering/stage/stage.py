@@ -60,8 +60,7 @@ def _ground_parts() -> tuple[Mesh, Material]:
 class Stage:
     """Positions are relative to `origin`, so that a scene far from zero keeps its precision in float32.
 
-    `layout_revision` rises when bindings or draws change, `shape_revision` when anything that blocks light does,
-    and `look_revision` with any edit of a material.
+    `shape_revision` rises when anything that blocks light changes, and `look_revision` with any edit of a material.
     """
 
     draw_list: DrawList
@@ -69,7 +68,7 @@ class Stage:
     def __init__(self, device: Device) -> None:
         self._device = device
         self.materials = Materials(device)
-        self.layout_revision = self.shape_revision = self.look_revision = 0
+        self.shape_revision = self.look_revision = 0
         self.has_ground = False
         self._cast: _Cast | None = None
         self._values: list[dict[str, Any]] = []
@@ -151,7 +150,6 @@ class Stage:
             "stage_blocks": Table.of(self._device, self.draw_list.blocks).view,
             "stage_numbering": self._device.uniform(numbering),
         }
-        self.layout_revision += 1
 
     def _write_objects(self) -> None:
         rows = {f"row_{axis}": self.transforms[:, index] for index, axis in enumerate("xyz")}
@@ -164,7 +162,6 @@ class Stage:
         )
         if len(records) != len(self._records) or not len(records):
             self._objects = Table.of(self._device, records)
-            self.layout_revision += 1
         else:
             self._objects.write_changes(records, self._records)
         self._records = records
