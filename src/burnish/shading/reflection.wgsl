@@ -2,12 +2,12 @@
 
 #include "brdf/sampling.wgsl"
 
-// One read of the prefiltered chain stands for a round lobe. A stretched lobe, or high quality, takes samples.
+// One read of the prefiltered chain stands for a round lobe. A stretched lobe takes samples.
 const LOBE_SAMPLES = select(16u, 48u, HIGH_QUALITY);
 
 // How much of the answer comes from samples. They read a picture without the sources, too blurred for a mirror.
 fn sampled_share(alpha: vec2f, is_stretched: bool) -> f32 {
-    return select(0.0, smoothstep(0.015, 0.04, alpha.x), is_stretched || HIGH_QUALITY);
+    return select(0.0, smoothstep(0.015, 0.04, alpha.x), is_stretched);
 }
 
 // How much of a source is left for its disc light, because `lobe_light` has not seen it.
@@ -42,7 +42,7 @@ fn lobe_light(blocking: Blocking, frame: mat3x3f, v: vec3f, alpha: vec2f, is_str
     let mean_alpha = 0.5 * (alpha.x + alpha.y);
     let axis = frame * lobe_axis(v, mean_alpha);
     var light = environment_reflection(axis, sqrt(alpha.y));
-    if is_stretched || HIGH_QUALITY {
+    if is_stretched {
         light = mix(light, sampled_lobe(frame, v, alpha), sampled_share(alpha, is_stretched));
     }
     return blocked_reflection(blocking, axis, sqrt(mean_alpha), light);
