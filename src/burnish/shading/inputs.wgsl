@@ -40,7 +40,7 @@ fn transformed_uv(uv: mat3x2f, texel: u32) -> mat3x2f {
 }
 
 // A filtered read blurs more widely than the pixel that it stands for, so it goes to a finer level. Its texels are
-// then smaller than a pixel, so the step between two levels does not show, and the nearest is read alone.
+// then smaller than a pixel, so the step between two levels hardly shows, and the nearest is read alone.
 const MAP_LEVEL_BIAS = -0.7;
 
 fn read_map(map: texture_2d<f32>, map_sampler: sampler, uv: mat3x2f) -> vec4f {
