@@ -10,26 +10,25 @@ import pytest
 import trimesh
 from dataset_models import write_box, write_boxes
 from gltf_builder import Builder
+from manual import PAGES, ROOT, code_blocks
 
 from burnish.images import write_image
 
-ROOT = Path(__file__).parents[1]
-PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 RUN_ELSEWHERE = ("brdf.md", "brdf-tutorial.md", "patches.md", "scenes.md")  # their Python, by tests that check more
 NEEDS_MORE = re.compile(r"burnish studio|--device|--scheduler|\$")  # a browser, GPUs or a cluster
 
 
-def blocks(page, language):
-    text = re.sub(r"\b150\b|(?<=turntable )60", "2", PAGES[page].read_text("utf-8"))  # fewer views
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+def quick_code(page, language):
+    """With fewer views."""
+    return re.sub(r"\b150\b|(?<=turntable )60", "2", "".join(code_blocks(page, language)))
 
 
 def commands(page):
-    lines = "".join(blocks(page, "sh")).splitlines()
+    lines = quick_code(page, "sh").splitlines()
     return [line for line in lines if line.startswith("burnish ") and not NEEDS_MORE.search(line)]
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def among_named_files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_boxes(tmp_path, "helmet", "model")
@@ -43,15 +42,15 @@ def among_named_files(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", "examples")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if page not in RUN_ELSEWHERE and blocks(page, "python")])
-def test_python_examples_run(page):
+@pytest.mark.parametrize("page", [page for page in PAGES if page not in RUN_ELSEWHERE and code_blocks(page, "python")])
+def test_python_examples_run(page, among_named_files):
     names = {}
-    exec("".join(blocks(page, "python")), names)
+    exec(quick_code(page, "python"), names)
     assert "bn" in names
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
-def test_commands_run(page, cli):
+def test_commands_run(page, cli, among_named_files):
     for line in commands(page):
         words = shlex.split(line, comments=True)[1:]
         result = cli(*(name for word in words for name in (Path().glob(word) if "*" in word else [word])))

@@ -1,20 +1,14 @@
 """The tutorial's files and the manual's examples run, and do what the text says."""
 
-import re
 import runpy
-from pathlib import Path
 
 import numpy as np
 import pytest
+from manual import ROOT, code_blocks
 
 import burnish as bn
 
-ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples" / "brdf"
-
-
-def code_blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
 
 
 @pytest.mark.parametrize(

@@ -98,6 +98,9 @@ def test_turning_and_dimming_do_not_filter_again(device, monkeypatch):
     light.update(bn.Environment.load("white"))
     monkeypatch.setattr(chain, "filter_chain", None)
     light.update(replace(environment, rotation=90, intensity=2))
+    sources = light.sources
+    light.update(replace(environment, rotation=90, intensity=2))
+    assert light.sources is sources
     assert light.sources[0].direction == pytest.approx([before[2], before[1], -before[0]])
     assert relative_rms(light.residual(8), turned.residual(8)) < 0.01
     for expression in (REFLECTION, "environment_diffuse(direction)"):

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from manual import ROOT, code_blocks
 
 import burnish as bn
 from burnish.demo import demo_scene
 from burnish.images import read_image
 from burnish.patch import node_types
 
-ROOT = Path(__file__).parents[2]
 EXAMPLES = sorted(path for path in (ROOT / "examples").iterdir() if path.suffix in (".py", ".toml"))
 
 
@@ -66,7 +66,7 @@ def test_the_demo_shows_a_gold_knot(cli, tmp_path):
 
 @pytest.mark.parametrize(("page", "objects"), [("patches.md", 12), ("scenes.md", 39)])
 def test_the_code_in_the_docs_runs(page, objects, drawn):
-    code = "".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL))
+    code = "".join(code_blocks(page, "python"))
     Path("page.py").write_text(code, "utf-8")
     assert len(runpy.run_path("page.py")["scene"].objects) == objects
 

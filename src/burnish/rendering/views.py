@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from burnish.rendering.options import Quality
-from burnish.scene.camera import Camera, intrinsics_of
+from burnish.scene import Camera
 from burnish.wgsl import Struct
 
 VIEW = Struct(
@@ -47,7 +47,7 @@ class Tile:
 
 
 class Views:
-    """A batch of tiles of one `tile_size`, from pictures of one size. Each gets a cell of the target."""
+    """A batch of tiles that all have `tile_size`. Each gets a cell of `cell_size` samples in the target."""
 
     def __init__(
         self,
@@ -76,7 +76,7 @@ class Views:
         poses = np.array([tile.camera.world_from_camera for tile in tiles])
         self._turn, self._eye = poses[:, :3, :3], poses[:, :3, 3] - origin
         self._is_orthographic = np.array([tile.camera.is_orthographic for tile in tiles])
-        self._k = intrinsics_of([tile.camera for tile in tiles], tiles[0].size)
+        self._k = np.array([tile.camera.intrinsics(tile.size) for tile in tiles])
         self._k[:, :2, 2] -= [tile.corner for tile in tiles]
         self._k[:, :2] *= self._pixel_scale
         axes = np.swapaxes(self._turn * _FLIP_YZ, 1, 2)  # x right, y down, z forward

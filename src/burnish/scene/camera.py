@@ -1,7 +1,7 @@
 """Cameras look down their own −Z, with +Y up."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -89,11 +89,6 @@ class Camera:
         return self.world_from_camera[:3, 3]
 
     @property
-    def _lens(self) -> Hashable:
-        """Equal for cameras whose `intrinsics` are."""
-        return (self.fov, self.height) if self.k is None else (self.k.tobytes(), self.size)
-
-    @property
     def is_orthographic(self) -> bool:
         return self.height is not None
 
@@ -107,13 +102,6 @@ class Camera:
             return np.diag([width / self.size[0], height / self.size[1], 1.0]) @ self.k
         focal = height / (self.height or 2 * math.tan(math.radians(self.fov or 0) / 2))
         return np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
-
-
-def intrinsics_of(cameras: Sequence[Camera], size: tuple[int, int]) -> np.ndarray:
-    """N×3×3. The views of a batch mostly share a lens, whose matrix is then made once."""
-    lenses = [camera._lens for camera in cameras]
-    matrices = {lens: camera.intrinsics(size) for lens, camera in dict(zip(lenses, cameras, strict=True)).items()}
-    return np.array([matrices[lens] for lens in lenses])
 
 
 # Plain floats below: NumPy's calls on three numbers would take longer than a GPU takes to render the view.

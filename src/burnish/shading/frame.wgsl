@@ -1,6 +1,7 @@
 // The local frame in which a layer is shaded.
 
 #include "wgsl/math.wgsl"
+#include "shading/disc.wgsl"
 #include "shading/surface.wgsl"
 
 // Interpolated and mapped normals can face away from the viewer, where no BRDF is defined.
@@ -38,11 +39,13 @@ fn in_front(surface: Surface, toward: vec3f) -> f32 {
     return select(1.0, saturate(1.0 + 16.0 * dot(surface.normal, toward)), HAS_NORMAL_MAP);
 }
 
-// Bumps shade each other from a low light, as microfacets of their slope would (Conty Estevez et al. 2019).
-fn past_bumps(surface: Surface, normal: vec3f, toward: vec3f, radius: f32) -> f32 {
+// The cosine of a disc light on a matte body. Bumps shade each other from a low one, as microfacets of their slope
+// would (Conty Estevez et al. 2019).
+fn body_cosine(surface: Surface, normal: vec3f, toward: vec3f, radius: f32) -> f32 {
     let cosines = max(vec2f(dot(surface.normal, normal), dot(surface.normal, toward) + 0.5 * radius), vec2f(1e-3));
     let tangents_squared = max(1.0 / (cosines * cosines) - 1.0, vec2f(0.0));
-    return select(1.0, 2.0 / (1.0 + sqrt(1.0 + saturate(0.125 * tangents_squared.x) * tangents_squared.y)), HAS_NORMAL_MAP);
+    let past_bumps = 2.0 / (1.0 + sqrt(1.0 + saturate(0.125 * tangents_squared.x) * tangents_squared.y));
+    return disc_cosine(dot(normal, toward), radius) * select(1.0, past_bumps, HAS_NORMAL_MAP);
 }
 
 // The share of the ambient light that reaches a bump, part of whose sky is the surface itself.

@@ -17,8 +17,9 @@ LAYERS = {
     "iridescence": ("iridescence_map", "iridescence_thickness_map"),
     "transmission": ("transmission_map", "thickness_map"),
 }
-PBR, LAMBERT = load_model("pbr"), load_model("lambert")
+PBR = load_model("pbr")
 
+_LAMBERT = load_model("lambert")
 _LAYER_OF_MAP = {slot: layer for layer, slots in LAYERS.items() for slot in slots}
 _SHARED_MAPS = ("base_color_map", "normal_map", "occlusion_map", "emissive_map")
 _ISOTROPIC = ("pbr", "lambert", "phong", "blinn-phong", "cook-torrance")
@@ -49,7 +50,7 @@ class Look:
     @property
     def is_integrated(self) -> bool:
         """Whether an environment's light is summed numerically."""
-        return self.model not in (PBR, LAMBERT)
+        return self.model not in (PBR, _LAMBERT)
 
     @cached_property
     def _oriented_maps(self) -> list[MapUse]:

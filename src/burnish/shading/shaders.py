@@ -5,7 +5,7 @@ from functools import lru_cache
 from burnish.brdf import Model
 from burnish.scene.material import MAP_SLOTS
 from burnish.shading.lighting import LightingKey
-from burnish.shading.look import LAMBERT, LAYERS, PBR, Look, MapUse
+from burnish.shading.look import LAYERS, PBR, Look, MapUse
 from burnish.shading.records import SETTINGS, transform_offsets
 from burnish.wgsl import Snippet, constants
 
@@ -47,7 +47,7 @@ def shade_parts(look: Look, lighting: LightingKey) -> Parts:
         **{f"HAS_{layer.upper()}": layer in look.layers for layer in LAYERS},
     )
     passage = "shading/responses/transmitting.wgsl" if look.transmits else "shading/responses/opaque.wgsl"
-    return *inputs, features, *lighting.parts(), *_response_parts(look.model), passage, "shading/shade.wgsl"
+    return *inputs, features, *lighting.parts(), *_response_parts(look), passage, "shading/shade.wgsl"
 
 
 @lru_cache(256)
@@ -56,12 +56,12 @@ def opacity_parts(look: Look) -> Parts:
     return *_input_parts(look, only="base_color_map"), "shading/opacity.wgsl"
 
 
-def _response_parts(model: Model) -> Parts:
-    if model == PBR:
+def _response_parts(look: Look) -> Parts:
+    if look.model == PBR:
         return ("shading/responses/pbr.wgsl",)
-    if model == LAMBERT:
+    if not look.is_integrated:
         return "shading/responses/any.wgsl", "shading/responses/matte.wgsl"
-    sampling = "own_sampler" if model.defines("sample") else "no_sampler"
+    sampling = "own_sampler" if look.model.defines("sample") else "no_sampler"
     return "shading/responses/any.wgsl", "shading/responses/integrated.wgsl", f"shading/responses/{sampling}.wgsl"
 
 

@@ -37,7 +37,7 @@ class ShadowMaps:
     def __init__(self, device: Device, stage: Stage) -> None:
         self._device, self._stage = device, stage
         self.resources: dict[str, Any] = {}
-        self._faces: list[Hashable] = []
+        self._faces: Sequence[Hashable] = []
 
     def draw(self, projections: Sequence[Projection], casters: Hashable) -> None:
         """Draw the faces that have changed. `casters` is equal for as long as what casts shadows stays the same."""
@@ -64,7 +64,7 @@ class ShadowMaps:
         places = _FACE.pack(len(sizes), clip_from_world=matrices, place=np.hstack([corners + half, half, -half]))
         record = _SET.pack(casters=lights, faces=places, texel=np.divide(1, atlas_size))
         self._device.write(self.resources["shadow_set"], record)
-        self._faces = [*faces]
+        self._faces = faces
 
     def _allocate(self, atlas_size: tuple[int, int]) -> dict[str, Any]:
         return {

@@ -1,6 +1,6 @@
 // Lambert under an environment needs only the irradiance.
 
-#include "shading/disc.wgsl"
+#include "shading/frame.wgsl"
 
 fn environment_response(surface: Surface, response: Response, blocking: Blocking, occlusion: f32) -> Lobes {
     let normal = response.frame[2];
@@ -9,8 +9,7 @@ fn environment_response(surface: Surface, response: Response, blocking: Blocking
     for (var index = 0u; index < SOURCE_COUNT; index++) {
         let source = environment_source(index);
         let visible = source_visibility(blocking, surface, index) * in_front(surface, source.direction);
-        let cosine = disc_cosine(dot(normal, source.direction), source.radius);
-        light += source.irradiance * (cosine * past_bumps(surface, normal, source.direction, source.radius) * visible / PI);
+        light += source.irradiance * (body_cosine(surface, normal, source.direction, source.radius) * visible / PI);
     }
     return Lobes(albedo * light, vec3f(0.0));
 }

@@ -82,8 +82,7 @@ fn source_response(surface: Surface, response: Response, index: u32, gain: vec3f
         on_top = coat_lobe(coat, above_horizon(vec3f(coat_centre.xy, coat_cosine)), coat_d * source_share(index, alpha, false)) * coat_cosine;
     }
     let weight = in_front(surface, source.direction) * emission_left(response);
-    let on_body = disc_cosine(dot(response.normal, source.direction), source.radius)
-        * past_bumps(surface, response.normal, source.direction, source.radius);
+    let on_body = body_cosine(surface, response.normal, source.direction, source.radius);
     return Lobes(lobes.diffuse * (on_body * weight), lobes.specular * (cosine * weight) + on_top);
 }
 
