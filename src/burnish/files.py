@@ -1,17 +1,17 @@
-"""Reading and atomic writing, with errors that name the file."""
+"""Reading and atomic writing, with errors that name the file, under the rule of overwriting.py."""
 
-import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from burnish.errors import BurnishError
-
-PathLike = str | os.PathLike[str]
+from burnish.overwriting import PathLike as PathLike
+from burnish.overwriting import check_outputs, note_read, note_written
 
 
 def read_bytes(path: PathLike) -> bytes:
+    note_read(path)
     try:
         return Path(path).read_bytes()
     except OSError as error:
@@ -20,6 +20,7 @@ def read_bytes(path: PathLike) -> bytes:
 
 def read_text(path: PathLike) -> str:
     """UTF-8 text without its BOM, with plain newlines."""
+    note_read(path)
     try:
         return Path(path).read_text(encoding="utf-8-sig")
     except OSError as error:
@@ -29,14 +30,21 @@ def read_text(path: PathLike) -> str:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, which takes the place of `path` only if the block succeeds."""
+def replacing(path: PathLike, *, saving_back: bool = False) -> Iterator[Path]:
+    """Yield a scratch path with the same suffix, which takes the place of `path` only if the block succeeds.
+
+    A file that was read is refused, unless this is `saving_back` the user's edits of it.
+    """
     target = Path(path)
+    if not saving_back:
+        check_outputs(target)
     scratch = target.parent / f".{secrets.token_hex(6)}.partial{target.suffix}"
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
         scratch.replace(target)
+        if not saving_back:
+            note_written(target)
     except OSError as error:
         raise BurnishError(f"cannot write {target}: {error.strerror or error}") from error
     finally:
@@ -44,6 +52,6 @@ def replacing(path: PathLike) -> Iterator[Path]:
             scratch.unlink()
 
 
-def write_bytes(path: PathLike, data: bytes) -> None:
-    with replacing(path) as scratch:
+def write_bytes(path: PathLike, data: bytes, *, saving_back: bool = False) -> None:
+    with replacing(path, saving_back=saving_back) as scratch:
         scratch.write_bytes(data)

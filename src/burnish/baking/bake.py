@@ -2,7 +2,7 @@
 
 import warnings
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +22,10 @@ from burnish.ibl.harmonics import POLYNOMIALS
 from burnish.ibl.lobes import shininess_from_alpha
 from burnish.images import encode_image
 from burnish.images.sphere import FACES
+from burnish.overwriting import check_chosen, read_as
 from burnish.parameters import parameters_of
 from burnish.scene import Environment
-from burnish.scene.bakes import MANIFEST, VERSION, Axes, Manifest, Sun, read_manifest
+from burnish.scene.bakes import MANIFEST, VERSION, Axes, Manifest, Sun, listed_files
 
 _THREADS = 8  # NumPy frees the GIL. Two of them may be waiting for the others, in `sharp_cube` or `cube_files`.
 
@@ -90,15 +91,14 @@ def _manifest(maps: Maps, options: Options, files: list[str], clipped: list[str]
 
 def _publish(folder: Path, files: dict[str, bytes]) -> None:
     """Write every file beside its place before any is replaced, then drop what only the earlier bake had."""
-    earlier: list[str] = []
-    with suppress(BurnishError):
-        earlier = read_manifest(folder).files
+    earlier = listed_files(folder)
     for name in files:
         if (folder / name).is_dir():
             raise BurnishError(f"cannot write {folder / name}: it is a folder")
+        check_chosen(folder / name, is_listed=name in earlier)
     with ExitStack() as pending:  # it unwinds backward, so the manifest goes in last
         for name, data in files.items():
             pending.enter_context(replacing(folder / name)).write_bytes(data)
     for path in folder.iterdir():
-        if path.name in earlier and path.name not in files and path.is_file():
+        if path.name in earlier and path.name not in files and path.is_file() and not read_as(path):
             path.unlink()

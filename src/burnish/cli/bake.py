@@ -9,6 +9,7 @@ from pathlib import Path
 from burnish.baking import bake
 from burnish.baking.options import Options
 from burnish.errors import BurnishError
+from burnish.overwriting import note_read
 from burnish.parameters import parameters_of
 from burnish.scene import Environment
 
@@ -43,6 +44,8 @@ def run(arguments: argparse.Namespace) -> int:
     options = {name: getattr(arguments, name) for name in parameters_of(Options)}
     Options(**options)  # a bad size is refused once, and before any file is read
     placement = {name: getattr(arguments, name) for name in _PLACEMENT}
+    for source in arguments.inputs:  # so that one bake cannot replace the input of a later one
+        note_read(source)
     several, failures = len(arguments.inputs) > 1, 0
     for number, (source, name) in enumerate(zip(arguments.inputs, _folder_names(arguments.inputs), strict=True), 1):
         folder = arguments.output / name if several else arguments.output

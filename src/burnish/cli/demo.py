@@ -5,18 +5,20 @@ from pathlib import Path
 
 from burnish.cli.picture_options import add_picture_arguments, picture_options
 from burnish.demo import demo_scene
+from burnish.overwriting import default_output
 from burnish.rendering import Renderer
 from burnish.rendering.frame import pass_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", type=Path, default="demo.png", help=".png, .jpg, .webp or .exr (demo.png)")
+    parser.add_argument("-o", "--output", type=Path, help=".png, .jpg, .webp or .exr (demo.png)")
     add_picture_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     options = picture_options(arguments)
-    options["passes"] = [pass_for(arguments.output)]
+    output = arguments.output or default_output(Path("demo.png"))
+    options["passes"] = [pass_for(output)]
     with Renderer(arguments.device) as renderer:
-        renderer.render(demo_scene(), **options).save(arguments.output)
-        print(f"Wrote {arguments.output} with {renderer.adapter}")
+        renderer.render(demo_scene(), **options).save(output)
+        print(f"Wrote {output} with {renderer.adapter}")

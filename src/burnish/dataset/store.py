@@ -16,7 +16,7 @@ from burnish.dataset.manifest import Row, append_row, read_rows, write_rows
 from burnish.dataset.settings import Settings
 from burnish.dataset.shards import Shards
 from burnish.errors import BurnishError
-from burnish.files import read_text, write_bytes
+from burnish.files import write_bytes
 
 
 class Store:
@@ -105,7 +105,7 @@ class Store:
                 raise BurnishError(f"{self.folder} has a manifest but no {path.name}, so its settings are unknown")
             write_bytes(path, json.dumps({"version": VERSION, "settings": wanted}, indent=2).encode() + b"\n")
         try:
-            stored = json.loads(read_text(path))
+            stored = json.loads(path.read_text(encoding="utf-8-sig"))
             version, found = stored["version"], dict(stored.get("settings", {}))
         except (ValueError, KeyError, TypeError):
             raise BurnishError(f"{path} is damaged, or not Burnish's. Choose another folder") from None

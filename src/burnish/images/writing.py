@@ -10,8 +10,10 @@ from isal import isal_zlib
 
 from burnish.errors import BurnishError, unknown
 from burnish.files import PathLike, write_bytes
+from burnish.overwriting import SIGNATURE
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".exr", ".hdr")
+SIGNED_XMP = f'<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="{SIGNATURE}"/>'.encode()  # WebP has no plain comment
 
 _PNG_COLOR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by channel count
 _PNG_FILTER_UP = 2
@@ -53,6 +55,7 @@ def _encode_png(pixels: np.ndarray) -> bytes:
     np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
     chunks = (
         b"IHDR" + struct.pack(">IIBB3x", width, height, 8 * pixels.itemsize, _PNG_COLOR_TYPES[channels]),
+        b"tEXtSoftware\0" + SIGNATURE.encode(),
         b"IDAT" + isal_zlib.compress(filtered.data, 2),
         b"IEND",
     )
@@ -67,9 +70,9 @@ def _encode_with_pillow(pixels: np.ndarray, suffix: str) -> bytes:
         raise BurnishError(f"{suffix} holds at most {_LARGEST_SIDE[suffix]} pixels a side; use .png")
     image, file = Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels), io.BytesIO()
     if suffix == ".webp":
-        image.save(file, "WEBP", quality=95, method=2)
+        image.save(file, "WEBP", quality=95, method=2, xmp=SIGNED_XMP)
     else:
-        image.convert(image.mode.removesuffix("A")).save(file, "JPEG", quality=95, subsampling=0)
+        image.convert(image.mode.removesuffix("A")).save(file, "JPEG", quality=95, subsampling=0, comment=SIGNATURE)
     return file.getvalue()
 
 
@@ -84,6 +87,7 @@ def _encode_with_openimageio(pixels: np.ndarray, suffix: str) -> bytes:
     spec = oiio.ImageSpec(width, height, channels, kind)
     spec.channelnames = _EXR_CHANNELS[channels]
     spec["compression"] = "zip:1"
+    spec["Software"] = SIGNATURE
     spec["DateTime"] = "1970:01:01 00:00:00"  # so that the same pixels give the same bytes
     with TemporaryDirectory() as folder:  # OpenImageIO's Python module writes only files
         path = Path(folder, f"image{suffix}")

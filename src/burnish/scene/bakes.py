@@ -68,9 +68,20 @@ class Prefiltered:
     sun: Sun | None
 
 
-def read_manifest(folder: Path) -> Manifest:
+def listed_files(folder: Path) -> set[str]:
+    """The names of what a bake wrote in `folder`. None of them counts as read by this."""
     path = folder / MANIFEST
-    text = read_text(path)
+    try:
+        return {MANIFEST, *_parsed(path.read_text(encoding="utf-8-sig"), path).files}
+    except (OSError, UnicodeDecodeError, BurnishError):
+        return set()
+
+
+def read_manifest(folder: Path) -> Manifest:
+    return _parsed(read_text(folder / MANIFEST), folder / MANIFEST)
+
+
+def _parsed(text: str, path: Path) -> Manifest:
     try:
         if (version := msgspec.json.decode(text, type=_Versioned).version) > VERSION:
             raise BurnishError(f"{path} has version {version}, and this Burnish reads up to {VERSION}; upgrade it")
