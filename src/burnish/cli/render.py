@@ -87,7 +87,7 @@ def _scene(arguments: argparse.Namespace) -> Scene:
         scene.background = background_of(arguments.background)
     if arguments.background_blur is not None:
         scene.background_blur = arguments.background_blur
-    scene.ground |= arguments.ground
+    scene.ground = scene.ground or arguments.ground
     return scene
 
 

@@ -14,7 +14,7 @@ from burnish.errors import BurnishError, unknown
 from burnish.parameters import Parameter
 from burnish.patch.spreads import Spread, check_length, joined
 from burnish.scene import Camera, Environment, Light, Material, Mesh, Scene, SceneObject, Texture
-from burnish.scene.scene import checked_transform
+from burnish.scene.objects import checked_transform
 
 NUMERIC = ("number", "integer", "color", "vector")
 WRITTEN = (*NUMERIC, "bool", "choice", "text", "path")  # the other kinds only travel on wires

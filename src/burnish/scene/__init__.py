@@ -15,7 +15,9 @@ from burnish.scene.material import (
 )
 from burnish.scene.mesh import Mesh
 from burnish.scene.presets import preset
-from burnish.scene.scene import Scene, SceneObject
+from burnish.scene.objects import SceneObject
+from burnish.scene.group import Group
+from burnish.scene.scene import Ground, Scene
 from burnish.scene.shapes import Box, Cone, Cylinder, Grid, Plane, Sphere, Torus
 from burnish.scene.texture import Texture
 
@@ -29,6 +31,8 @@ __all__ = [
     "DirectionalLight",
     "Environment",
     "Grid",
+    "Ground",
+    "Group",
     "HemisphereLight",
     "KurtMaterial",
     "LambertMaterial",

@@ -1,128 +1,194 @@
-"""Objects, and the scene that holds them with their light."""
+"""The scene: objects, with their light and surroundings."""
 
+import os
+import weakref
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, overload
 
 import numpy as np
 
 from burnish.errors import BurnishError
 from burnish.parameters import Checked, Parameter, setting
-from burnish.scene.arrays import finite_array, frozen
 from burnish.scene.camera import Camera
 from burnish.scene.environment import Environment
+from burnish.scene.group import Group
+from burnish.scene.instances import Instances
 from burnish.scene.lights import Light
-from burnish.scene.material import Material, PbrMaterial
+from burnish.scene.material import Material
 from burnish.scene.mesh import Mesh
+from burnish.scene.objects import SceneObject, checked_label, checked_transform
+from burnish.scene.texture import Texture
 
-_IDENTITY = frozen(np.eye(4))
-_BACKGROUND = Parameter("background ('transparent', 'env' or a colour)", "color", None, low=0)
+MOST_TRIANGLES = 1_000_000_000  # with every instance counted; three vertices each must fit in 32 bits
+_BACKGROUND = Parameter("background ('transparent', 'env', a photo or a colour)", "color", None, low=0)
 _POINTS_AT_ONCE = 1 << 20
 
 
-class SceneObject:
-    """A mesh with a material, placed by a 4×4 matrix or an (x, y, z) position. Objects may share both."""
+@dataclass
+class Ground(Checked):
+    """A floor that shows nothing but the shadows which fall on it."""
 
-    mesh: Mesh
-    material: Material
-    transform: np.ndarray
-    name: str
-
-    def __init__(self, mesh: Mesh, material: Material | None = None, transform: Any = None, name: str = "") -> None:
-        self.mesh = mesh
-        self.material = PbrMaterial() if material is None else material
-        self.transform = transform
-        self.name = name
-
-    @classmethod
-    def unchecked(cls, mesh: Mesh, material: Material, transform: np.ndarray, name: str) -> "SceneObject":
-        """For making thousands from parts that are known to be right. `transform` must be a read-only 4×4."""
-        item = object.__new__(cls)
-        item.__dict__.update(mesh=mesh, material=material, transform=transform, name=name)
-        return item
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == "transform":
-            value = checked_transform(value)
-        elif name in ("mesh", "material") and not isinstance(value, Mesh if name == "mesh" else Material):
-            raise BurnishError(f"an object's {name} must be a {name.title()}, not {type(value).__name__}")
-        self.__dict__[name] = value
-
-    def __repr__(self) -> str:
-        return f"SceneObject({self.name!r}, {self.mesh!r})"
-
-
-def checked_transform(value: Any) -> np.ndarray:
-    if value is None:
-        return _IDENTITY
-    given = finite_array("transform", value, (4, 4), (3,))
-    if given.ndim == 1:
-        matrix = np.eye(4)
-        matrix[:3, 3] = given
-        return frozen(matrix)
-    x, y, z, w = given[3].tolist()
-    if abs(x) + abs(y) + abs(z) + abs(w - 1) > 1e-5:
-        raise BurnishError(f"a transform's last row must be 0, 0, 0, 1, not {given[3]}; is it transposed?")
-    return given
+    height: float | None = setting("number", None, "Its y; without one, that of the scene's lowest point.")
+    strength: float = setting("number", 1.0, "How dark its shadows are.", 0, 1)
 
 
 @dataclass(eq=False, repr=False)
 class Scene(Checked):
-    """An object's value in the `id` pass is its index in `objects` plus one."""
+    """An object's value in the `id` pass is its index in `objects` plus one. Groups' members are in that list too."""
 
     objects: list[SceneObject] = field(default_factory=list)
     lights: list[Light] = field(default_factory=list)
     environment: Environment | None = None
-    background: Any = "transparent"  # or "env", or a colour
+    background: Any = "transparent"  # or "env", a colour, or a photo as a Texture
     background_blur: float = setting("number", 0.0, "Blurs an `env` background as this roughness would.", 0, 1)
-    ground: bool = setting("bool", False, "Catch shadows on an otherwise transparent floor under the scene.")
+    ground: bool | Ground = setting("bool", False, "Catch shadows on an otherwise transparent floor under the scene.")
     camera: Camera | None = None  # taken when a render is given none
     cameras: list[Camera] = field(default_factory=list)  # all that the file held
     warnings: list[str] = field(default_factory=list)  # what was repaired or left out while loading
+    _: KW_ONLY
+    exposure: float = setting("number", 0.0, "Stops by which the picture is brightened, unless a render says.", -64, 64)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name == "background":
-            word = value.strip().lower() if isinstance(value, str) else "transparent" if value is None else ""
-            value = word if word in ("transparent", "env") else _BACKGROUND.check(value)
+            value = _checked_background(value)
         elif name in ("objects", "lights"):
             value = list(value)
+            if name == "objects":
+                self._instances.follow(value)
         elif name in ("environment", "camera") and value is not None:
             wanted = Environment if name == "environment" else Camera
             if not isinstance(value, wanted):
                 raise BurnishError(f"a scene's {name} must be None or a bn.{wanted.__name__}, not {value!r:.60}")
+        elif name == "ground" and not isinstance(value, bool | np.bool_):
+            if not isinstance(value, Ground):
+                raise BurnishError(f"ground must be true or false, or a bn.Ground, not {value!r:.60}")
+            self.__dict__[name] = value
+            return
         super().__setattr__(name, value)
+
+    @property
+    def _instances(self) -> Instances:
+        return self.__dict__.get("_numbering") or self.__dict__.setdefault("_numbering", Instances())
+
+    @property
+    def groups(self) -> list[Group]:
+        """The models that were added."""
+        self.checked_objects()
+        return [each for each in self._instances.numbered.values() if isinstance(each, Group)]
 
     @overload
     def add(self, item: Light) -> Light: ...
     @overload
     def add(
-        self, item: Mesh | SceneObject, material: Material | None = None, transform: Any = None, name: str = ""
+        self,
+        item: Mesh | SceneObject,
+        material: Material | None = None,
+        transform: Any = None,
+        name: str = "",
+        *,
+        label: int | None = None,
     ) -> SceneObject: ...
-    def add(self, item: Any, material: Material | None = None, transform: Any = None, name: str = "") -> Any:
-        """Add a light, an object, or a mesh with its material and transform. Returns what was added."""
+    @overload
+    def add(
+        self,
+        item: "Scene | Group",
+        material: Material | None = None,
+        transform: Any = None,
+        name: str = "",
+        *,
+        label: int | None = None,
+    ) -> Group: ...
+    def add(
+        self, item: Any, material: Any = None, transform: Any = None, name: str = "", *, label: int | None = None
+    ) -> Any:
+        """Add a lamp, a mesh, an object, or a whole model, which becomes a `Group`. Returns what was added.
+
+        An object that is already in a scene is copied before it is given another material, transform, name or label.
+        """
+        given = {"material": material, "transform": transform, "name": name or None, "label": label}
+        given = {key: value for key, value in given.items() if value is not None}
         if isinstance(item, Light):
+            if given:
+                raise BurnishError(f"a lamp takes no {next(iter(given))}; set its own position or direction")
             self.lights.append(item)
             return item
-        self.objects.append(item if isinstance(item, SceneObject) else SceneObject(item, material, transform, name))
-        return self.objects[-1]
+        if isinstance(item, Scene | Group):
+            return self._add_group(item, given)
+        if not isinstance(item, SceneObject):
+            item = SceneObject(item, material, transform, name, label=checked_label(label))
+        elif given or item.group:
+            SceneObject(item.mesh, material, transform, label=checked_label(label))  # refuses before anything changes
+            item = item.alone() if item.instance else item
+            for key, value in given.items():
+                setattr(item, key, value)
+        self._instances.add(item)
+        self.objects.append(item)
+        return item
+
+    def _add_group(self, model: "Scene | Group", given: dict[str, Any]) -> Group:
+        checked_transform(given.get("transform")), checked_label(given.get("label"))
+        if isinstance(model, Scene):
+            group = Group(model)
+        else:  # one that was removed comes back, and one that is in a scene is copied
+            group = model.twin() if model._scene and model._scene() else model
+        if (material := given.pop("material", None)) is not None:
+            for item in group.objects:
+                item.material = material
+        for key, value in given.items():
+            setattr(group, key, value)
+        group.__dict__["_scene"] = weakref.ref(self)
+        self._instances.add(group)
+        self.objects.extend(group.objects)
+        self.lights.extend(group.lights if group.visible else ())
+        return group
+
+    def remove(self, item: SceneObject | Group | Light) -> None:
+        """Take out an object, a group or a lamp. Later objects move up in the `id` pass, and keep their `instance`."""
+        if isinstance(item, Group) and item in self.groups:
+            self.objects[:] = [each for each in self.objects if each.group is not item]
+            item._switch_lights(self, False)
+            item.__dict__["_scene"] = None
+            del self._instances.numbered[item.instance]
+            self.checked_objects()  # lets go of its objects
+            return
+        among: list[Any] = self.lights if isinstance(item, Light) else self.objects
+        kept = [each for each in among if each is not item]
+        if len(kept) == len(among):
+            raise BurnishError(f"cannot remove {item!r:.80}: it is not in this scene")
+        for group in self.groups if isinstance(item, Light) else filter(None, [getattr(item, "group", None)]):
+            group._release(item)
+        among[:] = kept
+        self.checked_objects()  # lets go of it
+
+    def checked_objects(self) -> list[SceneObject]:
+        """`objects`, each with its `instance`, or an error that names a wrong thing in the list."""
+        self._instances.follow(self.objects)
+        return self.objects
+
+    def check_limits(self) -> None:
+        total = sum(len(item.mesh.indices) for item in self.checked_objects() if item.shown)
+        if total > MOST_TRIANGLES:
+            raise BurnishError(f"the scene has {total:,} triangles, instances counted; the limit is {MOST_TRIANGLES:,}")
 
     def world_points(self) -> Iterator[np.ndarray]:
-        """Every vertex of every object in world space, as arrays of bounded size whose last axis is x, y, z."""
+        """Every vertex of every shown object in world space, as arrays of bounded size whose last axis is x, y, z."""
+        self.check_limits()
         placed: defaultdict[Mesh, list[np.ndarray]] = defaultdict(list)
         for item in self.objects:
-            placed[item.mesh].append(item.transform)
+            if item.shown and len(item.mesh.indices):
+                placed[item.mesh].append(item.transform)
         for mesh, matrices in placed.items():
-            if not len(mesh.indices):
-                continue
             transforms = np.array(matrices)
-            step = max(1, _POINTS_AT_ONCE // len(mesh.positions))
+            origins = transforms[:, :3, :3] @ mesh.origin + transforms[:, :3, 3]
+            step = max(1, _POINTS_AT_ONCE // len(mesh.offsets))
             for start in range(0, len(transforms), step):
-                some = transforms[start : start + step]
-                yield np.swapaxes(some[:, :3, :3] @ mesh.positions.T + some[:, :3, 3:], 1, 2)
+                some = slice(start, start + step)
+                yield np.swapaxes(transforms[some, :3, :3] @ mesh.offsets.T + origins[some, :, None], 1, 2)
 
     def bounds(self) -> np.ndarray:
-        """The lowest and highest corners of the box round all objects, 2×3. Zero for an empty scene."""
+        """The lowest and highest corners of the box round what is shown, 2×3. Zero for an empty scene."""
         corners = [(points.min((0, 1)), points.max((0, 1))) for points in self.world_points()]
         return np.array([np.min(corners, (0, 1)), np.max(corners, (0, 1))]) if corners else np.zeros((2, 3))
 
@@ -132,5 +198,22 @@ class Scene(Checked):
         reach = max((((points - center) ** 2).sum(-1).max() for points in self.world_points()), default=0.0)
         return center, float(np.sqrt(reach)) or 1.0
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        for group in self.groups:
+            if group._scene is None:
+                group.__dict__["_scene"] = weakref.ref(self)
+
     def __repr__(self) -> str:
         return f"Scene({len(self.objects)} objects, {len(self.lights)} lights)"
+
+
+def _checked_background(value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return Texture.load(value)
+    if isinstance(value, Texture):
+        return value
+    if hasattr(value, "__array_interface__") and np.ndim(value) >= 2:
+        return Texture(value)
+    word = value.strip().lower() if isinstance(value, str) else "transparent" if value is None else ""
+    return word if word in ("transparent", "env") else _BACKGROUND.check(value)

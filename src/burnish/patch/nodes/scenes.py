@@ -26,7 +26,7 @@ from burnish.scene import (
 )
 from burnish.scene.arrays import frozen
 from burnish.scene.camera import FOV
-from burnish.scene.scene import checked_transform
+from burnish.scene.objects import checked_transform
 
 _EYE = Pin("eye", "vector", (0.0, 1.0, 4.0), "Where the camera is.")
 _TARGET = Pin("target", "vector", (0.0, 0.0, 0.0), "What it looks at.")

@@ -1,0 +1,155 @@
+"""A model in a scene: objects and lamps that move, hide and leave together."""
+
+import copy
+import weakref
+from operator import is_
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from burnish.errors import BurnishError
+from burnish.scene.arrays import frozen
+from burnish.scene.camera import Camera
+from burnish.scene.lights import Light
+from burnish.scene.objects import IDENTITY, VISIBLE, SceneObject, checked_label, checked_transform, warn_of_unknown
+from burnish.scene.placing import moved_camera, moved_settings, spatial_settings
+
+if TYPE_CHECKING:
+    from burnish.scene.scene import Scene
+
+_SETTINGS = ("transform", "visible", "label", "name")
+
+
+class Group:
+    """What `scene.add(model)` gives: copies of the model's objects and lamps, which share its meshes and materials.
+
+    `transform` leads from the model's space to the world. The members have one value in the `instance` pass.
+    """
+
+    objects: list[SceneObject]
+    lights: list[Light]
+    transform: np.ndarray = IDENTITY
+    name: str = ""
+    visible: bool = True
+    label: int = 0
+    instance: int = 0
+    _scene: "weakref.ref[Scene] | None" = None
+    _cameras: list[Camera]
+    # Where the members are in the model's space, and what they were last given in the world's.
+    _local: np.ndarray
+    _placed: list[np.ndarray]
+    _local_lights: list[dict[str, Any]]
+    _placed_lights: list[dict[str, Any]]
+
+    def __init__(self, model: "Scene") -> None:
+        parts = model.checked_objects()
+        placed = [part.transform for part in parts]
+        lamps = [spatial_settings(light) for light in model.lights]
+        self.__dict__.update(
+            objects=[part.alone() for part in parts],
+            lights=[copy.copy(light) for light in model.lights],
+            _cameras=list(model.cameras),
+            _local=np.array(placed).reshape(-1, 4, 4),
+            _placed=placed,
+            _local_lights=lamps,
+            _placed_lights=list(lamps),
+        )
+        self._link()
+
+    @property
+    def cameras(self) -> list[Camera]:
+        """The model's own cameras, where they now are in the world."""
+        return [moved_camera(camera, self.transform) for camera in self._cameras]
+
+    def twin(self) -> "Group":
+        """A copy in no scene, which shares this one's meshes and materials."""
+        self._note_edits()
+        twin = object.__new__(Group)
+        own = {name: copy.copy(value) for name, value in self.__getstate__().items()}
+        own |= {name: [copy.copy(member) for member in own[name]] for name in ("objects", "lights")}
+        twin.__setstate__(own | {"instance": 0})
+        return twin
+
+    def remove(self) -> None:
+        """Take the group out of its scene."""
+        scene = self._scene and self._scene()
+        if scene is None:
+            raise BurnishError(f"{self!r} is in no scene")
+        scene.remove(self)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "transform":
+            matrix = checked_transform(value)
+            self._note_edits()
+            self._place(matrix)
+        elif name in ("visible", "label"):
+            self.__dict__[name] = VISIBLE.check(value) if name == "visible" else checked_label(value)
+            for item in self.objects:
+                item._inherit(self)
+            if name == "visible" and self.lights and (scene := self._scene and self._scene()):
+                self._switch_lights(scene, self.visible)
+        elif name in ("objects", "lights", "cameras", "instance"):
+            raise BurnishError(f"a group's {name} cannot be set; these can: {', '.join(_SETTINGS)}")
+        else:
+            if name not in _SETTINGS:
+                warn_of_unknown("group", name, _SETTINGS)
+            self.__dict__[name] = value
+
+    def _note_edits(self) -> None:
+        """A member that was moved by itself keeps its new place within the group."""
+        now = [item.transform for item in self.objects]
+        if len(now) != len(self._placed):
+            raise BurnishError("a group's list of objects was edited; use scene.add and scene.remove")
+        if not all(map(is_, now, self._placed)):
+            edited = [index for index, matrix in enumerate(now) if matrix is not self._placed[index]]
+            self._local[edited] = self._model_from_world() @ [now[index] for index in edited]
+            self.__dict__["_placed"] = now
+        for index, light in enumerate(self.lights):
+            if (settings := spatial_settings(light)) != self._placed_lights[index]:
+                self._local_lights[index] = moved_settings(settings, self._model_from_world())
+                self._placed_lights[index] = settings
+
+    def _model_from_world(self) -> np.ndarray:
+        inverse = IDENTITY.copy()
+        inverse[:3, :3] = np.linalg.pinv(self.transform[:3, :3])  # a group may be scaled to nothing
+        inverse[:3, 3] = -inverse[:3, :3] @ self.transform[:3, 3]
+        return inverse
+
+    def _place(self, matrix: np.ndarray) -> None:
+        placed = list(frozen(matrix @ self._local))
+        for item, transform in zip(self.objects, placed, strict=True):
+            item.__dict__["transform"] = transform
+        for index, light in enumerate(self.lights):
+            self._placed_lights[index] = moved_settings(self._local_lights[index], matrix)
+            light.__dict__.update(self._placed_lights[index])
+        self.__dict__.update(transform=matrix, _placed=placed)
+
+    def _release(self, member: SceneObject | Light) -> None:
+        """Forget a member that was removed from the scene by itself."""
+        for index in [index for index, item in enumerate(self.objects) if item is member]:
+            item = self.objects.pop(index)
+            del self._placed[index], item.__dict__["_group"]
+            self.__dict__["_local"] = np.delete(self._local, index, axis=0)
+            item._inherit(None)
+        for index in [index for index, light in enumerate(self.lights) if light is member]:
+            del self.lights[index], self._local_lights[index], self._placed_lights[index]
+
+    def _switch_lights(self, scene: "Scene", on: bool) -> None:
+        own = set(map(id, self.lights))  # lamps that are alike compare equal
+        scene.lights[:] = [light for light in scene.lights if id(light) not in own] + (self.lights if on else [])
+
+    def _link(self) -> None:
+        link = weakref.ref(self)
+        for item in self.objects:
+            item.__dict__["_group"] = link
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in self.__dict__.items() if name != "_scene"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        frozen(self.transform)
+        self._link()
+
+    def __repr__(self) -> str:
+        return f"Group({self.name!r}, {len(self.objects)} objects, {len(self.lights)} lights)"

@@ -1,0 +1,60 @@
+"""The numbers of the `instance` pass: one for each group, and one for each object outside a group."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from burnish.errors import BurnishError
+from burnish.scene.group import Group
+from burnish.scene.objects import SceneObject
+
+Instance = SceneObject | Group
+
+
+class Instances:
+    """One scene's instances by number. A number is never given twice, so it names one thing through a whole video."""
+
+    # An object may be in two scenes. When one of them gives it a new number, the other must look at its own again.
+    _renumberings: ClassVar[int] = 0
+
+    def __init__(self) -> None:
+        self.numbered: dict[int, Instance] = {}
+        self._last = 0
+        self._seen: list[SceneObject] = []
+        self._seen_renumberings = -1
+
+    def add(self, instance: Instance) -> None:
+        if self.numbered.get(instance.instance) is instance:
+            return
+        self._last += 1
+        Instances._renumberings += instance.instance not in (0, self._last)
+        self.numbered[self._last] = instance
+        for each in (instance, *instance.objects) if isinstance(instance, Group) else (instance,):
+            each.__dict__["instance"] = self._last
+
+    def follow(self, objects: Sequence[Any]) -> None:
+        """Catch up with edits made straight to a scene's list. What comes with a free number keeps it."""
+        try:
+            if objects == self._seen and self._seen_renumberings == Instances._renumberings:
+                return
+        except ValueError:  # an array in the list, which is named below
+            pass
+        present: dict[Instance, None] = {}
+        for index, item in enumerate(objects):
+            if not isinstance(item, SceneObject):
+                raise BurnishError(
+                    f"scene.objects[{index}] must be a bn.SceneObject, not {item!r:.60}; "
+                    "scene.add(…) takes meshes, models and lamps"
+                )
+            present[item.group or item] = None
+        self.numbered = {
+            number: each
+            for number, each in self.numbered.items()
+            if each.instance == number and (each in present or (isinstance(each, Group) and not each.objects))
+        }
+        for each in present:
+            if each.instance:
+                self.numbered.setdefault(each.instance, each)
+        self._last = max(self._last, max(self.numbered, default=0))
+        for each in present:
+            self.add(each)
+        self._seen, self._seen_renumberings = list(objects), Instances._renumberings
