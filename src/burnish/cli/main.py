@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from burnish import __version__
 from burnish.errors import BurnishError
+from burnish.overwriting import forget_files
 
 COMMANDS = {
     "demo": "render a built-in scene",
@@ -51,6 +52,7 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    forget_files()
     with warnings.catch_warnings():
         warnings.showwarning = _show_warning
         try:

@@ -44,7 +44,8 @@ class Patch:
         """Write the text, atomically. In another folder, paths are rewritten so that they name the same files."""
         old, new = self._folder.path, Path(path).parent.resolve()
         tables = {name: _moved(table, old, new) if new != old else table for name, table in self._tables.items()}
-        write_bytes(path, self._written(Document(tables, self._document.layout)).encode())
+        text = self._written(Document(tables, self._document.layout))
+        write_bytes(path, text.encode(), saving_back=Path(path).suffix.lower() == ".toml" or str(path) == self._file)
 
     @property
     def text(self) -> str:

@@ -3,6 +3,7 @@
 from burnish.scene.camera import Camera
 from burnish.scene.environment import Environment
 from burnish.scene.framing import frame_scene, orbit
+from burnish.scene.group import Group
 from burnish.scene.lights import DirectionalLight, HemisphereLight, Light, PointLight, SpotLight
 from burnish.scene.material import (
     BlinnPhongMaterial,
@@ -14,9 +15,8 @@ from burnish.scene.material import (
     PhongMaterial,
 )
 from burnish.scene.mesh import Mesh
-from burnish.scene.presets import preset
 from burnish.scene.objects import SceneObject
-from burnish.scene.group import Group
+from burnish.scene.presets import preset
 from burnish.scene.scene import Ground, Scene
 from burnish.scene.shapes import Box, Cone, Cylinder, Grid, Plane, Sphere, Torus
 from burnish.scene.texture import Texture

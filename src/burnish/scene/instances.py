@@ -26,6 +26,7 @@ class Instances:
         if self.numbered.get(instance.instance) is instance:
             return
         self._last += 1
+        self._seen_renumberings = -1
         Instances._renumberings += instance.instance not in (0, self._last)
         self.numbered[self._last] = instance
         for each in (instance, *instance.objects) if isinstance(instance, Group) else (instance,):

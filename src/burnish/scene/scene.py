@@ -129,10 +129,9 @@ class Scene(Checked):
 
     def _add_group(self, model: "Scene | Group", given: dict[str, Any]) -> Group:
         checked_transform(given.get("transform")), checked_label(given.get("label"))
-        if isinstance(model, Scene):
-            group = Group(model)
-        else:  # one that was removed comes back, and one that is in a scene is copied
-            group = model.twin() if model._scene and model._scene() else model
+        group = Group(model) if isinstance(model, Scene) else model
+        if group._scene and group._scene():  # a group that was removed comes back; one that is in a scene is copied
+            group = group.twin()
         if (material := given.pop("material", None)) is not None:
             for item in group.objects:
                 item.material = material
@@ -181,11 +180,13 @@ class Scene(Checked):
                 placed[item.mesh].append(item.transform)
         for mesh, matrices in placed.items():
             transforms = np.array(matrices)
-            origins = transforms[:, :3, :3] @ mesh.origin + transforms[:, :3, 3]
-            step = max(1, _POINTS_AT_ONCE // len(mesh.offsets))
+            origins = transforms[:, :3, :3] @ getattr(mesh, "origin", np.zeros(3)) + transforms[:, :3, 3]
+            step = max(1, _POINTS_AT_ONCE // len(mesh.positions))
             for start in range(0, len(transforms), step):
                 some = slice(start, start + step)
-                yield np.swapaxes(transforms[some, :3, :3] @ mesh.offsets.T + origins[some, :, None], 1, 2)
+                yield np.swapaxes(
+                    transforms[some, :3, :3] @ getattr(mesh, "offsets", mesh.positions).T + origins[some, :, None], 1, 2
+                )
 
     def bounds(self) -> np.ndarray:
         """The lowest and highest corners of the box round what is shown, 2×3. Zero for an empty scene."""
