@@ -17,7 +17,7 @@ _EXPORTS = {
     "rendering": "Frame Renderer render",
     "scene": "Camera DirectionalLight Environment HemisphereLight Material Mesh PointLight Scene SceneObject "
     "SpotLight Texture orbit BlinnPhongMaterial CookTorranceMaterial KurtMaterial LambertMaterial PbrMaterial "
-    "PhongMaterial Box Cone Cylinder Grid Plane Sphere Torus preset AreaLight Ground Group",
+    "PhongMaterial Box Cone Cylinder Grid Plane Sphere Torus preset Ground Group",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 __all__ = sorted(_MODULE_OF)
