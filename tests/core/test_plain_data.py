@@ -6,7 +6,7 @@ import pytest
 import burnish as bn
 from burnish.files import read_text, replacing
 from burnish.parameters import Parameter
-from burnish.rendering.stage.extent import hull_of
+from burnish.rendering.gpu_scene.extent import hull_of
 
 COLOR = Parameter("tint", "color", None, low=0, high=1)
 

@@ -86,8 +86,8 @@ def test_a_blended_decal_shows_on_the_surface_that_it_lies_in():
 
 
 def test_data_passes_take_the_nearest_blended_surface_but_not_its_clear_parts():
-    veil = unlit(base_color_map=left_half_solid(), opacity=0.3)
-    frame = bn.render(scene_of((quad(), unlit()), (quad(z=1), veil)), FRONT, size=16, passes=["id", "depth"])
+    accumulator = unlit(base_color_map=left_half_solid(), opacity=0.3)
+    frame = bn.render(scene_of((quad(), unlit()), (quad(z=1), accumulator)), FRONT, size=16, passes=["id", "depth"])
     assert frame.id[8, [2, 13]].tolist() == [2, 1]
     assert frame.depth[8, [2, 13]] == pytest.approx([4, 5])
 

@@ -13,8 +13,8 @@ from simple_scenes import FRONT, matte, quad, radiance, scene_of, unlit
 import burnish as bn
 from burnish.gpu import Device
 from burnish.gpu.adapters import Adapter
-from burnish.rendering import painter
-from burnish.rendering.raster import ComputeRaster, hardware
+from burnish.rendering.raster import integrator
+from burnish.rendering.raster.visibility import ComputeRaster, hardware
 
 PASSES = ["radiance", "depth", "id"]
 
@@ -67,7 +67,7 @@ def test_two_streams_can_share_a_renderer():
 def test_tiles_join_without_seams(monkeypatch):
     scene = jumble(1)
     whole = bn.render(scene, size=(101, 70), passes=PASSES)
-    monkeypatch.setattr(painter, "_LARGEST_SHADED_SIDE", 32)
+    monkeypatch.setattr(integrator, "_LARGEST_SHADED_SIDE", 32)
     assert_alike(bn.render(scene, size=(101, 70), passes=PASSES), whole)
 
 
@@ -95,17 +95,17 @@ def test_the_gpu_path_matches_the_cpu_path(device, monkeypatch, in_compute):
         assert_alike(a, b)
 
 
-def test_sieving_out_triangles_changes_no_pixel(monkeypatch):
+def test_culling_out_triangles_changes_no_pixel(monkeypatch):
     scene = jumble(3)
     for index in range(30):
         scene.add(bn.Sphere(), unlit(index / 30), bn.transform((index / 9 - 1.5, 0, 3), scale=(-1) ** index * 0.2))
     monkeypatch.setattr(Adapter, "is_cpu", True)
     for camera in (None, bn.Camera.look_at((0, 0.2, 3.1), fov=100), FRONT):
-        sieved = bn.Renderer().render(scene, camera, size=64, passes=PASSES)
+        culled = bn.Renderer().render(scene, camera, size=64, passes=PASSES)
         with monkeypatch.context() as patch:
             patch.setattr(hardware, "MANY_TRIANGLES", 10**9)
             plain = bn.Renderer().render(scene, camera, size=64, passes=PASSES)
-        assert np.array_equal(sieved.radiance, plain.radiance) and np.array_equal(sieved.depth, plain.depth)
+        assert np.array_equal(culled.radiance, plain.radiance) and np.array_equal(culled.depth, plain.depth)
 
 
 def test_an_edit_uploads_only_what_changed(monkeypatch):

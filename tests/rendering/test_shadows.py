@@ -3,7 +3,7 @@ import pytest
 from simple_scenes import ABOVE, left_half_solid, matte, radiance, scene_of
 
 import burnish as bn
-from burnish.rendering.shadows import maps
+from burnish.rendering.raster.shadows import maps
 
 SLANT = bn.DirectionalLight(direction=(1, -1, 0), intensity=np.pi * np.sqrt(2))
 

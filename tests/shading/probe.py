@@ -59,20 +59,20 @@ def shared_lighting():
 
 
 def prepare(material, lights=(), environment=None, *, high_quality=False, show_exit=False, hooks=None, **given):
-    """The kernel, its resources and the number of points. `material` may be a list: one Look, one for each point."""
+    """The kernel, its resources and the number of points. `material` may be a list: one variant, one for each point."""
     device, lighting = open_device(), shared_lighting()
     materials = Materials(device)
     materials.update(material if isinstance(material, list) else [material])
     lighting.update(Scene(lights=lights, environment=environment), np.zeros(3), high_quality)
     lighting.divide_sources()
-    assert len(set(materials.looks)) == 1
+    assert len(set(materials.variants)) == 1
 
     fields = {"view": (0, 0, 1), "normal": (0, 0, 1), "handedness": 1, "color": (1, 1, 1, 1)} | given
     fields.setdefault("tangent", tangents_of(fields["normal"]))
     fields["material"] = materials.first_texel
     count = max(len(v) for name, v in fields.items() if np.ndim(v) > len(POINT.dtype[name].shape))
     source = assemble(
-        *shade_parts(materials.looks[0], lighting.key),
+        *shade_parts(materials.variants[0], lighting.key),
         hooks or "shading/unblocked.wgsl",
         "wgsl/threads.wgsl",
         POINT.wgsl,

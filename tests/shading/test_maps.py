@@ -8,7 +8,7 @@ from burnish.errors import BurnishWarning
 from burnish.images.sphere import panorama_directions
 from burnish.scene import DirectionalLight, Environment, LambertMaterial, PbrMaterial, Texture
 from burnish.scene.material import MAP_SLOTS
-from burnish.shading import Materials, look_of
+from burnish.shading import Materials, variant_of
 from burnish.shading.mips import mean_color, mip_chain
 
 RAMP = np.array([[0, 0.25, 0.5, 1]])
@@ -70,7 +70,7 @@ def test_a_normal_map_follows_the_bitangent_when_mirrored():
 
 def test_an_edit_is_written_in_place_and_plain_materials_share_a_look(device):
     materials, table = [PbrMaterial(roughness=0.1), PbrMaterial(base_color=0.2, emissive=1)], Materials(device)
-    assert look_of(materials[0]) == look_of(materials[1])
+    assert variant_of(materials[0]) == variant_of(materials[1])
     assert table.update(materials)
     materials[1].base_color = 0.5
     assert not table.update(materials)

@@ -8,7 +8,7 @@ import numpy as np
 
 from burnish.gpu import Device
 from burnish.rendering.options import PASSES
-from burnish.rendering.passes.kernels import FrameKind
+from burnish.rendering.raster.passes.kernels import FrameKind
 
 _COPIERS = 6  # one thread copies at a fraction of the rate that a GPU delivers
 _BYTES_WORTH_A_THREAD = 1 << 20

@@ -14,8 +14,8 @@ from burnish.gpu.device import refuse_after_fork
 from burnish.rendering import stream
 from burnish.rendering.frame import Frame
 from burnish.rendering.options import Options
-from burnish.rendering.painter import Painter
-from burnish.rendering.passes.backdrop import Backdrop
+from burnish.rendering.raster.integrator import RasterIntegrator
+from burnish.rendering.raster.passes.backdrop import Backdrop
 from burnish.rendering.readback import Readback, Staging
 from burnish.rendering.setting import Setting
 from burnish.rendering.views import Tile
@@ -114,7 +114,7 @@ class Renderer:
         shape = (len(tiles), tile_size[1], tile_size[0])
         return Readback(self._device, encoder, job.painter.output, job.painter.kind, shape, self._staging)
 
-    def _paint_backdrop(self, painter: Painter, tile: Tile) -> dict[str, Any]:
+    def _paint_backdrop(self, painter: RasterIntegrator, tile: Tile) -> dict[str, Any]:
         """Draw the whole picture without its glass, in one tile."""
         shrink = max(1, max(tile.size) / painter.longest_side)
         size = max(1, round(tile.size[0] / shrink)), max(1, round(tile.size[1] / shrink))
@@ -140,11 +140,11 @@ class _Job:
 
     def prepare(self, device: Device, setting: Setting) -> None:
         setting.update(self.scene, self.options)
-        self.painter = Painter(device, setting, self.scene, self.options)
+        self.painter = RasterIntegrator(device, setting, self.scene, self.options)
         self.backdrop_painter = None
         if self.painter.has_glass:
             behind = dataclasses.replace(self.options, passes=["radiance"])
-            self.backdrop_painter = Painter(device, setting, self.scene, behind, skips_glass=True)
+            self.backdrop_painter = RasterIntegrator(device, setting, self.scene, behind, skips_glass=True)
 
 
 @cache

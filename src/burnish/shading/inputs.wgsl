@@ -1,4 +1,4 @@
-// A material at one point: its record, with the maps applied. shaders.py writes `read_inputs` for each Look.
+// A material at one point: its record, with the maps applied. shaders.py writes `read_inputs` for each MaterialVariant.
 
 #include "wgsl/math.wgsl"
 #include "wgsl/table.wgsl"

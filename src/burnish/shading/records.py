@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from burnish.scene.material import SURFACE_SETTINGS, Material
-from burnish.shading.look import Look
+from burnish.shading.variant import MaterialVariant
 from burnish.wgsl import Struct
 
 # Ordered so that a plain material reads only the first texel.
@@ -25,21 +25,21 @@ SETTINGS = Struct(
 TRANSFORM_TEXELS = 2  # the rows of a 2×3 matrix
 
 
-def transform_offsets(look: Look) -> dict[str, int]:
+def transform_offsets(variant: MaterialVariant) -> dict[str, int]:
     """The texel, within the record, of each map's transform."""
-    first = SETTINGS.texels + look.model.struct.texels
-    slots = [use.slot for use in look.maps if use.transformed]
+    first = SETTINGS.texels + variant.model.struct.texels
+    slots = [use.slot for use in variant.maps if use.transformed]
     return {slot: first + TRANSFORM_TEXELS * index for index, slot in enumerate(slots)}
 
 
-def record_texels(look: Look) -> int:
-    return SETTINGS.texels + look.model.struct.texels + TRANSFORM_TEXELS * len(transform_offsets(look))
+def record_texels(variant: MaterialVariant) -> int:
+    return SETTINGS.texels + variant.model.struct.texels + TRANSFORM_TEXELS * len(transform_offsets(variant))
 
 
-def pack_settings(look: Look, materials: Sequence[Material], measured_start: int) -> np.ndarray:
+def pack_settings(variant: MaterialVariant, materials: Sequence[Material], measured_start: int) -> np.ndarray:
     rows = [material.values for material in materials]
     # A name that the model declares is the model's own.
-    given = set().union(*rows) - look.model.parameters.keys()
+    given = set().union(*rows) - variant.model.parameters.keys()
 
     def column(name: str) -> np.ndarray:
         default = SURFACE_SETTINGS[name].default
@@ -51,10 +51,12 @@ def pack_settings(look: Look, materials: Sequence[Material], measured_start: int
     return SETTINGS.pack(len(rows), measured_start=measured_start, **columns)
 
 
-def join_record(look: Look, materials: Sequence[Material], settings: np.ndarray, parameters: np.ndarray) -> np.ndarray:
+def join_record(
+    variant: MaterialVariant, materials: Sequence[Material], settings: np.ndarray, parameters: np.ndarray
+) -> np.ndarray:
     """The whole records, as materials × texels × 4 words."""
     parts = [settings, parameters]
-    for slot in transform_offsets(look):
+    for slot in transform_offsets(variant):
         parts.append(np.zeros((len(materials), TRANSFORM_TEXELS, 4), np.float32))
         parts[-1][..., :3] = [material.values[slot].transform for material in materials]
     return np.concatenate([part.view(np.uint32).reshape(len(materials), -1, 4) for part in parts], axis=1)

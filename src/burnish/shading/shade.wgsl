@@ -29,13 +29,13 @@ fn shade(surface: Surface) -> Shaded {
         shaded.direct_specular = direct.specular;
     }
 
-    let blocking = blocking_at(surface);
+    let surroundings = surroundings_at(surface);
     // An occlusion map repeats what the geometry blocks, so only what it adds to that counts.
-    let occlusion = select(1.0, min(inputs.occlusion / max(blocking.open, 1e-3), 1.0), HAS_OCCLUSION_MAP);
+    let occlusion = select(1.0, min(inputs.occlusion / max(surroundings.open, 1e-3), 1.0), HAS_OCCLUSION_MAP);
     var indirect = Lobes(vec3f(0.0), transmitted_light(surface, inputs, response));
     if HAS_ENVIRONMENT {
         let mirroring = response_of(surface, inputs, shaded.normal, true);
-        indirect = added(indirect, environment_response(surface, mirroring, blocking, occlusion), vec3f(1.0));
+        indirect = added(indirect, environment_response(surface, mirroring, surroundings, occlusion), vec3f(1.0));
     }
     if HAS_HEMISPHERE {
         let light = hemisphere_light(surface.position, shaded.normal) * inputs.occlusion;

@@ -1,12 +1,12 @@
-"""The WGSL for a Look under some lighting: package files, constants, and a reader for the Look's maps."""
+"""The WGSL for a variant under some lighting: package files, constants, and a reader for the variant's maps."""
 
 from functools import lru_cache
 
 from burnish.brdf import Model
 from burnish.scene.material import MAP_SLOTS
 from burnish.shading.lighting import LightingKey
-from burnish.shading.look import LAYERS, PBR, Look, MapUse
 from burnish.shading.records import SETTINGS, transform_offsets
+from burnish.shading.variant import LAYERS, PBR, MapUse, MaterialVariant
 from burnish.wgsl import Snippet, constants
 
 Parts = tuple[str | Snippet, ...]
@@ -33,80 +33,82 @@ def color_parameter(model: Model) -> str | None:
 
 
 @lru_cache(256)
-def shade_parts(look: Look, lighting: LightingKey) -> Parts:
-    """Defines `shade`. The caller adds shading/unblocked.wgsl or its like, and `backdrop` if the Look transmits."""
-    inputs = (*_input_parts(look), _described(look.model))
-    if look.unlit:
+def shade_parts(variant: MaterialVariant, lighting: LightingKey) -> Parts:
+    """Defines `shade`. The caller adds shading/unblocked.wgsl or its like, and `backdrop` if the variant transmits."""
+    inputs = (*_input_parts(variant), _described(variant.model))
+    if variant.unlit:
         return *inputs, "shading/unlit.wgsl"
-    slots = {use.slot for use in look.maps}
+    slots = {use.slot for use in variant.maps}
     features = constants(
-        FOLLOWS_TANGENT=look.needs_tangents and (look.model != PBR or "anisotropy" in look.layers),
+        FOLLOWS_TANGENT=variant.needs_tangents and (variant.model != PBR or "anisotropy" in variant.layers),
         HAS_NORMAL_MAP="normal_map" in slots,
         HAS_COAT_NORMAL_MAP="clearcoat_normal_map" in slots,
         HAS_OCCLUSION_MAP="occlusion_map" in slots,
-        **{f"HAS_{layer.upper()}": layer in look.layers for layer in LAYERS},
+        **{f"HAS_{layer.upper()}": layer in variant.layers for layer in LAYERS},
     )
-    passage = "shading/responses/transmitting.wgsl" if look.transmits else "shading/responses/opaque.wgsl"
-    return *inputs, features, *lighting.parts(), *_response_parts(look), passage, "shading/shade.wgsl"
+    passage = "shading/responses/transmitting.wgsl" if variant.transmits else "shading/responses/opaque.wgsl"
+    return *inputs, features, *lighting.parts(), *_response_parts(variant), passage, "shading/shade.wgsl"
 
 
 @lru_cache(256)
-def opacity_parts(look: Look) -> Parts:
+def opacity_parts(variant: MaterialVariant) -> Parts:
     """Defines `opacity_at`."""
-    return *_input_parts(look, only="base_color_map"), "shading/opacity.wgsl"
+    return *_input_parts(variant, only="base_color_map"), "shading/opacity.wgsl"
 
 
-def _response_parts(look: Look) -> Parts:
-    if look.model == PBR:
+def _response_parts(variant: MaterialVariant) -> Parts:
+    if variant.model == PBR:
         return ("shading/responses/pbr.wgsl",)
-    if not look.is_integrated:
+    if not variant.is_integrated:
         return "shading/responses/any.wgsl", "shading/responses/matte.wgsl"
-    sampling = "own_sampler" if look.model.defines("sample") else "no_sampler"
+    sampling = "own_sampler" if variant.model.defines("sample") else "no_sampler"
     return "shading/responses/any.wgsl", "shading/responses/integrated.wgsl", f"shading/responses/{sampling}.wgsl"
 
 
-def _input_parts(look: Look, only: str | None = None) -> Parts:
+def _input_parts(variant: MaterialVariant, only: str | None = None) -> Parts:
     return (
-        *look.model.parts(),
+        *variant.model.parts(),
         SETTINGS.wgsl,
         SETTINGS.loader("load_settings", _TEXEL),
-        look.model.struct.loader("load_parameters", _TEXEL),
+        variant.model.struct.loader("load_parameters", _TEXEL),
         constants(
-            SETTINGS_TEXELS=SETTINGS.texels, IS_MASKED=look.coverage == "mask", IS_BLENDED=look.coverage == "blend"
+            SETTINGS_TEXELS=SETTINGS.texels,
+            IS_MASKED=variant.coverage == "mask",
+            IS_BLENDED=variant.coverage == "blend",
         ),
         "shading/inputs.wgsl",
-        _reader(look, [use for use in look.maps if only in (None, use.slot)]),
+        _reader(variant, [use for use in variant.maps if only in (None, use.slot)]),
     )
 
 
-def _reader(look: Look, uses: list[MapUse]) -> Snippet:
+def _reader(variant: MaterialVariant, uses: list[MapUse]) -> Snippet:
     """`read_inputs`, with the bindings of the maps that it reads."""
     lines = [
         f"@group(2) var map_{binding}: texture_2d<f32>;\n@group(2) var map_sampler_{binding}: sampler;"
         for binding in sorted({use.binding for use in uses})
     ]
     lines += ["fn read_inputs(surface: Surface) -> Inputs {", "var inputs = unmapped_inputs(surface);"]
-    if look.model == PBR:  # a constant 0 lets the compiler drop the layer
-        unused = [layer for layer in LAYERS if layer not in look.layers]
+    if variant.model == PBR:  # a constant 0 lets the compiler drop the layer
+        unused = [layer for layer in LAYERS if layer not in variant.layers]
         lines += [f"inputs.parameters.{layer} = {PBR.struct.fields[layer]}();" for layer in unused]
     for use in uses:
-        lines += _map_statements(look, use)
-    if name := color_parameter(look.model):
+        lines += _map_statements(variant, use)
+    if name := color_parameter(variant.model):
         lines.append(f"inputs.color *= inputs.parameters.{name}; inputs.parameters.{name} = inputs.color;")
     return Snippet("\n".join([*lines, "return inputs;", "}"]))
 
 
-def _map_statements(look: Look, use: MapUse) -> list[str]:
+def _map_statements(variant: MaterialVariant, use: MapUse) -> list[str]:
     uv = f"surface.uv{use.uv_set}"
     if use.transformed:
-        uv = f"transformed_uv({uv}, surface.material + {transform_offsets(look)[use.slot]}u)"
+        uv = f"transformed_uv({uv}, surface.material + {transform_offsets(variant)[use.slot]}u)"
     lines = [f"let {use.slot} = read_map(map_{use.binding}, map_sampler_{use.binding}, {uv});"]
-    effects = _MAP_EFFECTS | _PBR_MAP_EFFECTS if look.model == PBR else _MAP_EFFECTS
+    effects = _MAP_EFFECTS | _PBR_MAP_EFFECTS if variant.model == PBR else _MAP_EFFECTS
     if use.slot in effects:
         lines.append(effects[use.slot].format(use.slot))
     for name, channels in MAP_SLOTS[use.slot].scales.items():
-        kind = _kind_of(look.model, name)
-        if name != color_parameter(look.model) and (kind == "color" or (kind == "number" and len(channels) == 1)):
+        kind = _kind_of(variant.model, name)
+        if name != color_parameter(variant.model) and (kind == "color" or (kind == "number" and len(channels) == 1)):
             lines.append(f"inputs.parameters.{name} *= {use.slot}.{channels};")
         elif name in SETTINGS.fields:
             lines.append(f"inputs.settings.{name} *= {use.slot}.{channels};")

@@ -12,8 +12,8 @@ import numpy as np
 from burnish.errors import BurnishWarning
 from burnish.gpu import Device
 from burnish.scene.texture import Texture
-from burnish.shading.look import image_key
 from burnish.shading.mips import mean_color, mip_chain, widened
+from burnish.shading.variant import image_key
 
 _ADDRESS_MODES = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
 _THREADS = min(8, os.cpu_count() or 1)

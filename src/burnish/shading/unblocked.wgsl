@@ -1,5 +1,5 @@
 // What `shade` asks of the scene round a surface, answered for a scene in which nothing blocks light.
-// With shadows on, rendering/shadows gives the same functions.
+// With shadows on, rendering/raster/shadows gives the same functions.
 
 #include "shading/unoccluded.wgsl"
 
@@ -9,6 +9,6 @@ fn lamp_visibility(surface: Surface, index: u32, toward: vec3f) -> f32 {
 }
 
 // The same for a bright source that was lifted out of the environment.
-fn source_visibility(blocking: Blocking, surface: Surface, index: u32) -> f32 {
+fn source_visibility(surroundings: Surroundings, surface: Surface, index: u32) -> f32 {
     return 1.0;
 }

@@ -2,20 +2,20 @@
 
 #include "shading/surface.wgsl"
 
-struct Blocking {
+struct Surroundings {
     open: f32,  // the share of the hemisphere that the scene's geometry leaves open
 }
 
-fn blocking_at(surface: Surface) -> Blocking {
-    return Blocking(1.0);
+fn surroundings_at(surface: Surface) -> Surroundings {
+    return Surroundings(1.0);
 }
 
 // What a white matte surface shows, given what it would show of the environment (less its sources) in the open.
-fn blocked_diffuse(blocking: Blocking, in_the_open: vec3f) -> vec3f {
+fn blocked_diffuse(surroundings: Surroundings, in_the_open: vec3f) -> vec3f {
     return in_the_open;
 }
 
 // The same for the radiance in a lobe round `direction`.
-fn blocked_reflection(blocking: Blocking, direction: vec3f, roughness: f32, in_the_open: vec3f) -> vec3f {
+fn blocked_reflection(surroundings: Surroundings, direction: vec3f, roughness: f32, in_the_open: vec3f) -> vec3f {
     return in_the_open;
 }

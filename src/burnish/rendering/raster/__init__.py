@@ -1,6 +1,1 @@
-"""Visibility: which triangle is nearest at each sample."""
-
-from burnish.rendering.raster.compute import ComputeRaster
-from burnish.rendering.raster.hardware import HardwareRaster
-
-__all__ = ["ComputeRaster", "HardwareRaster"]
+"""The raster integrator: a visibility buffer, shaded in compute."""

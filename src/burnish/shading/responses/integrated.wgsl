@@ -70,7 +70,7 @@ fn mean_radiance(light: vec3f, albedo: vec3f) -> vec3f {
     return light / max(albedo, vec3f(1e-12));
 }
 
-fn environment_response(surface: Surface, response: Response, blocking: Blocking, occlusion: f32) -> Lobes {
+fn environment_response(surface: Surface, response: Response, surroundings: Surroundings, occlusion: f32) -> Lobes {
     under_environment = true;
     let alpha = probed_alpha(response);
     let roughness = sqrt(0.5 * (alpha.x + alpha.y));
@@ -82,14 +82,14 @@ fn environment_response(surface: Surface, response: Response, blocking: Blocking
     let ambient = mean_radiance(rest.light.diffuse, rest.albedo.diffuse);
     let gloss = mix(mean_radiance(rest.light.specular, rest.albedo.specular), environment_reflection(axis, roughness), mirror_like);
     var sum = Lobes(
-        rest.albedo.diffuse * blocked_diffuse(blocking, ambient) * occlusion,
-        rest.albedo.specular * blocked_reflection(blocking, axis, roughness, gloss) * lobe_occlusion(occlusion, response.v, roughness * roughness),
+        rest.albedo.diffuse * blocked_diffuse(surroundings, ambient) * occlusion,
+        rest.albedo.specular * blocked_reflection(surroundings, axis, roughness, gloss) * lobe_occlusion(occlusion, response.v, roughness * roughness),
     );
     for (var index = 0u; index < SOURCE_COUNT; index++) {
         let source = environment_source(index);
         var lobes = integrate_source(response, index, alpha);
         lobes.specular *= mix(1.0, source_weight(index, roughness), mirror_like);
-        let visible = source_visibility(blocking, surface, index) * in_front(surface, source.direction);
+        let visible = source_visibility(surroundings, surface, index) * in_front(surface, source.direction);
         sum = added(sum, lobes, source.irradiance * visible);
     }
     under_environment = false;

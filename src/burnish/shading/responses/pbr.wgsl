@@ -121,15 +121,15 @@ fn gloss_albedo(base: Base) -> vec3f {
     return base_fresnel(base, cosine) * kept;
 }
 
-fn environment_response(surface: Surface, response: Response, blocking: Blocking, occlusion: f32) -> Lobes {
+fn environment_response(surface: Surface, response: Response, surroundings: Surroundings, occlusion: f32) -> Lobes {
     let base = response.base;
-    let ambient = blocked_diffuse(blocking, environment_diffuse(response.normal));
+    let ambient = blocked_diffuse(surroundings, environment_diffuse(response.normal));
     let stretched = mat3x3f(
         response.frame * from_stretch(base, vec3f(1.0, 0.0, 0.0)),
         response.frame * from_stretch(base, vec3f(0.0, 1.0, 0.0)),
         response.frame[2],
     );
-    let gloss = lobe_light(blocking, stretched, along_stretch(base, base.v), base.alpha, HAS_ANISOTROPY);
+    let gloss = lobe_light(surroundings, stretched, along_stretch(base, base.v), base.alpha, HAS_ANISOTROPY);
     let single = gloss_albedo(base);
     let multiple = base_reflector(base).regained * base.toward_view.loss;
     let left = base_left(response);
@@ -137,7 +137,7 @@ fn environment_response(surface: Surface, response: Response, blocking: Blocking
     specular += sheen_share(base) * ambient * (emission_left(response) * occlusion);
     if HAS_CLEARCOAT {
         let coat = response.coat;
-        let on_coat = lobe_light(blocking, response.coat_frame, coat.v, vec2f(coat.table.alpha), false);
+        let on_coat = lobe_light(surroundings, response.coat_frame, coat.v, vec2f(coat.table.alpha), false);
         specular += on_coat * (coat_albedo(coat, coat.v.z) * lobe_occlusion(occlusion, coat.v, coat.table.alpha));
     }
     let on_body = ambient * reaching_bump(surface, response.normal, response.color, occlusion);
@@ -145,7 +145,7 @@ fn environment_response(surface: Surface, response: Response, blocking: Blocking
 
     let gain = 1.0 + multiple / max(single, vec3f(1e-4));
     for (var index = 0u; index < SOURCE_COUNT; index++) {
-        let light = environment_source(index).irradiance * source_visibility(blocking, surface, index);
+        let light = environment_source(index).irradiance * source_visibility(surroundings, surface, index);
         sum = added(sum, source_response(surface, response, index, gain), light);
     }
     return sum;

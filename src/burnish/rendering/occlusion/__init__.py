@@ -1,5 +1,0 @@
-"""Blocked and bounced environment light, baked once for a scene into probes on its surfaces."""
-
-from burnish.rendering.occlusion.bake import Occlusion
-
-__all__ = ["Occlusion"]
