@@ -15,8 +15,8 @@ from burnish.geometry.vectors import (
     unit_rows,
 )
 
-_UP = (0, 1, 0)  # for a vertex that no face gives a direction
-_CANCELLED = 1e-6  # a sum of angles this short is what rounding leaves of two faces back to back
+UP = (0, 1, 0)  # for a vertex that no face gives a direction
+CANCELLED = 1e-6  # a sum of angles this short is what rounding leaves of two faces back to back
 
 
 def face_normals(positions: np.ndarray, triangles: np.ndarray) -> np.ndarray:
@@ -37,8 +37,8 @@ def smooth_normals(positions: np.ndarray, triangles: np.ndarray) -> np.ndarray:
         faces = unit(cross(edges[:, 0], edges[:, 1]))
         edges = unit(edges)
         add_at(sums, triangles[run].T, faces[:, None] * angle(edges, -edges[:, PREVIOUS]))
-    normals = unit_rows(sums.T, _CANCELLED)
-    normals[~normals.any(1)] = _UP
+    normals = unit_rows(sums.T, CANCELLED)
+    normals[~normals.any(1)] = UP
     return normals
 
 

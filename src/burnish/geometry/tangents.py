@@ -17,6 +17,7 @@ from burnish.geometry.vectors import (
     at_corners,
     columns,
     dot,
+    first_equal,
     flattened,
     runs,
     unit,
@@ -24,7 +25,6 @@ from burnish.geometry.vectors import (
 )
 
 _NOISE = 1e-6  # what rounding leaves of a unit vector that lay along the normal, or of a sum that cancelled
-_MIX = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio: an odd multiplier that stirs all bits
 
 
 def mikktspace(
@@ -35,7 +35,7 @@ def mikktspace(
     Without `split` there are no copies, and such a vertex takes the side that has the larger share of it.
     """
     count = len(positions)
-    twin = _first_equal(positions, normals, uvs)
+    twin = first_equal(positions, normals, uvs)  # a file may repeat a vertex; its tangent must not differ
     sums = np.zeros((3, 2 * count), np.float32)  # even places for plain corners, odd ones for mirrored corners
     handedness = np.zeros(len(triangles), np.int8)
     for run in runs(len(triangles)):
@@ -75,16 +75,6 @@ def _corner_tangents(
     spans = angle(unit(flattened(edges, normal)), unit(flattened(-edges[:, PREVIOUS], normal)))
     # v runs down the image and the bitangent up it, so unmirrored UVs turn clockwise.
     return unit(flattened(along_u[:, None], normal), _NOISE) * spans, -turn
-
-
-def _first_equal(*attributes: np.ndarray) -> np.ndarray:
-    """For each vertex, the first with the same attributes. A file may repeat a vertex; its tangent must not differ."""
-    keys = np.zeros(len(attributes[0]), np.uint64)
-    for rows in attributes:
-        for column in rows.T:
-            keys = (keys ^ (keys >> np.uint64(29)) ^ (column + np.float32(0)).view(np.uint32)) * _MIX  # −0 + 0 is 0
-    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
-    return first[group]
 
 
 def any_tangents(normals: np.ndarray) -> np.ndarray:

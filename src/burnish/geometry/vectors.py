@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 _AT_ONCE = 1 << 13  # small enough for the working arrays to stay in the processor's cache
+_MIX = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio: an odd multiplier that stirs all bits
 NEXT, PREVIOUS = [1, 2, 0], [2, 0, 1]
 
 
@@ -61,3 +62,13 @@ def unit_rows(rows: np.ndarray, shortest: float = 0.0) -> np.ndarray:
 
 def are_unit(rows: np.ndarray) -> bool:
     return bool((np.abs(np.einsum("ij,ij->i", rows, rows) - 1) < 1e-5).all())
+
+
+def first_equal(*attributes: np.ndarray) -> np.ndarray:
+    """For each vertex, the first with the same float32 attributes."""
+    keys = np.zeros(len(attributes[0]), np.uint64)
+    for rows in attributes:
+        for column in rows.T:
+            keys = (keys ^ (keys >> np.uint64(29)) ^ (column + np.float32(0)).view(np.uint32)) * _MIX  # −0 + 0 is 0
+    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+    return first[group]

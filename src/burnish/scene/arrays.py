@@ -12,6 +12,11 @@ def frozen(array: np.ndarray) -> np.ndarray:
     return array
 
 
+def frozen_values(state: dict[str, Any]) -> dict[str, Any]:
+    """`state` with its arrays read-only, for `__setstate__`: pickling and copying make arrays writable."""
+    return {name: frozen(value) if isinstance(value, np.ndarray) else value for name, value in state.items()}
+
+
 def finite_array(name: str, value: Any, *shapes: tuple[int | None, ...], dtype: Any = np.float64) -> np.ndarray:
     """A read-only copy of `value`, which must be finite and have one of the shapes (None is any length)."""
     try:

@@ -1,33 +1,50 @@
 """A mesh: vertex arrays and the primitives that join them. It never changes once it is made."""
 
+import warnings
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from burnish import geometry
-from burnish.errors import BurnishError, unknown
-from burnish.scene.arrays import finite_array, frozen
+from burnish.color import linear_from_srgb
+from burnish.errors import BurnishError, BurnishWarning, unknown
+from burnish.geometry.deformation import CarriedNormals, CarriedTangents, SmoothNormals
+from burnish.scene.arrays import finite_array, frozen, frozen_values
 
 CORNERS = {"triangles": 3, "lines": 2, "points": 1}
+
+_PER_VERTEX = ("positions", "offsets", "given_normals", "given_tangents", "uvs", "uvs1", "colors")
+_STORED = (*_PER_VERTEX, "origin", "indices", "one_sided", "mode", "flat")
+_FAR = 32  # a mesh this many times its own size from the origin would lose five of float32's 24 bits
+_ZERO = frozen(np.zeros(3))
 
 
 class Mesh:
     """Triangles wind counter-clockwise seen from the front. UVs start at the image's top left, as in glTF.
 
     Missing normals are smoothed over shared vertices; `flat=True` shades each face with its own instead.
-    `colors` are linear RGB or RGBA, and multiply the material's colour and opacity.
+    `colors` are RGB or RGBA, and multiply the material's colour and opacity. Floats are linear; bytes are sRGB.
+    `one_sided` marks triangles that are drawn from the front only, even by a double-sided material.
+
+    `positions` are float32, unless that would spoil a mesh far from the origin (map coordinates). The renderer draws
+    `offsets`, which are always float32, from `origin`, which is zero for all other meshes.
     """
 
     mode: str
     flat: bool
     positions: np.ndarray
+    origin: np.ndarray
+    offsets: np.ndarray
     indices: np.ndarray
     given_normals: np.ndarray | None
     given_tangents: np.ndarray | None
     uvs: np.ndarray | None
     uvs1: np.ndarray | None
     colors: np.ndarray | None
+    one_sided: np.ndarray | None
+    _rest: "Mesh | None" = None
+    _rows: np.ndarray | None = None  # of a mesh that `with_tangents` split: the vertex that each one was before
 
     def __init__(
         self,
@@ -41,28 +58,51 @@ class Mesh:
         colors: Any = None,
         mode: str = "triangles",
         flat: bool = False,
+        one_sided: Any = None,
     ) -> None:
         if mode not in CORNERS:
             raise unknown("mesh mode", mode, CORNERS)
-        points = finite_array("positions", positions, (None, 3), dtype=np.float32)
+        placed = _placed(positions, None)
+        count = len(placed["positions"])
+        primitives = _checked_indices(indices, count, CORNERS[mode])
         self.__dict__.update(
+            placed,
             mode=mode,
             flat=flat,
-            positions=points,
-            indices=_checked_indices(indices, len(points), CORNERS[mode]),
-            given_normals=_attribute("normals", normals, len(points), 3),
-            given_tangents=_attribute("tangents", tangents, len(points), 4),
-            uvs=_attribute("uvs", uvs, len(points), 2),
-            uvs1=_attribute("uvs1", uvs1, len(points), 2),
-            colors=_attribute("colors", colors, len(points), 3, 4),
+            indices=primitives,
+            given_normals=_attribute("normals", normals, count, 3),
+            given_tangents=_attribute("tangents", tangents, count, 4),
+            uvs=_attribute("uvs", uvs, count, 2),
+            uvs1=_attribute("uvs1", uvs1, count, 2),
+            colors=_linear_colors(colors, count),
+            one_sided=_checked_sides(one_sided, len(primitives)),
+        )
+
+    @property
+    def rest(self) -> "Mesh":
+        """The undeformed mesh that this one came from, or itself."""
+        return self if self._rest is None else self._rest
+
+    def deformed(self, positions: Any, normals: Any = None, tangents: Any = None) -> "Mesh":
+        """The same triangles, UVs and colours at new positions. Normals and tangents follow unless they are given."""
+        count = len(self.positions)
+        if normals is None and self.mode != "triangles":
+            normals = self.given_normals  # there is no surface for them to follow
+        return self._with(
+            **_placed(positions, count),
+            given_normals=_attribute("normals", normals, count, 3),
+            given_tangents=_attribute("tangents", tangents, count, 4),
+            _rest=self.rest,
         )
 
     @cached_property
     def normals(self) -> np.ndarray:
         """N×3 unit normals, given or computed."""
-        if self.given_normals is None:
-            return frozen(geometry.smooth_normals(self.positions, self._triangles))
-        return frozen(geometry.repaired_normals(self.given_normals, self.positions, self._triangles))
+        if self.given_normals is not None:
+            return frozen(geometry.repaired_normals(self.given_normals, self.offsets, self._triangles))
+        if self._rest is not None and len(self._triangles):
+            return frozen(self._rest._moving_normals.at(self.offsets))
+        return frozen(geometry.smooth_normals(self.offsets, self._triangles))
 
     @cached_property
     def tangents(self) -> np.ndarray:
@@ -74,50 +114,70 @@ class Mesh:
     def with_tangents(self, uv_set: int = 0) -> "Mesh":
         """This mesh if it was given tangents, or one with MikkTSpace's, split where UVs mirror.
 
-        Asking again gives the same mesh, so the renderer uploads it once.
+        Asking again gives the same mesh, so the renderer uploads it once. A deformed mesh is split as its rest mesh is.
         """
         if uv_set not in (0, 1):
             raise BurnishError(f"uv_set must be 0 or 1, not {uv_set!r}")
-        if self.given_tangents is not None:
+        if self.rest.given_tangents is not None:
             return self
         made = self.__dict__.setdefault("_with_tangents", {})
         if uv_set not in made:
-            made[uv_set] = (self._faceted() if self.flat and self.mode == "triangles" else self)._split(uv_set)
+            made[uv_set] = self._split(uv_set) if self._rest is None else self._like(self._rest.with_tangents(uv_set))
         return made[uv_set]
 
     @property
     def _triangles(self) -> np.ndarray:
         return self.indices if self.mode == "triangles" else np.empty((0, 3), np.uint32)
 
+    @cached_property
+    def _moving_normals(self) -> SmoothNormals | CarriedNormals:
+        if self.given_normals is None or self.flat:
+            return SmoothNormals(self.indices, len(self.offsets))
+        return CarriedNormals(self.offsets, self.indices, self.normals)
+
+    @cached_property
+    def _moving_tangents(self) -> CarriedTangents:
+        return CarriedTangents(self.offsets, self.indices, self.normals, self.tangents)
+
     def _computed_tangents(self) -> np.ndarray:
+        if self._rest is not None and len(self._triangles):
+            return self._rest._moving_tangents.at(self.offsets, self.normals)
         if self.uvs is None:
             return geometry.any_tangents(self.normals)
-        return geometry.mikktspace(self.positions, self.normals, self.uvs, self._triangles, split=False)[0]
+        return geometry.mikktspace(self.offsets, self.normals, self.uvs, self._triangles, split=False)[0]
 
     def _split(self, uv_set: int) -> "Mesh":
-        uvs = self.uvs1 if uv_set and self.uvs1 is not None else self.uvs
-        if uvs is None or self.mode != "triangles":
-            return self._derived(None, given_tangents=geometry.any_tangents(self.normals))
-        tangents, triangles, copied = geometry.mikktspace(self.positions, self.normals, uvs, self.indices)
-        rows = np.concatenate([np.arange(len(self.positions)), copied]) if len(copied) else None
-        return self._derived(rows, indices=triangles, given_tangents=tangents)
+        mesh = self._faceted() if self.flat and self.mode == "triangles" else self._with(given_normals=self.normals)
+        uvs = mesh.uvs1 if uv_set and mesh.uvs1 is not None else mesh.uvs
+        if uvs is None or mesh.mode != "triangles":
+            return mesh._with(given_tangents=geometry.any_tangents(mesh.normals), _rows=mesh._rows)
+        tangents, triangles, copied = geometry.mikktspace(mesh.offsets, mesh.normals, uvs, mesh.indices)
+        if len(copied):
+            mesh = mesh._of_vertices(np.concatenate([np.arange(len(mesh.offsets)), copied]))
+        return mesh._with(indices=triangles, given_tangents=tangents, _rows=mesh._rows)
+
+    def _like(self, split: "Mesh") -> "Mesh":
+        """This deformed mesh with the vertices of `split`, which `with_tangents` made of its rest mesh."""
+        names = ("positions", "offsets", "given_tangents")
+        arrays = {name: getattr(self, name) for name in names} | {"given_normals": None if self.flat else self.normals}
+        return split._with(**_taken(arrays, split._rows), origin=self.origin, _rest=split)
 
     def _faceted(self) -> "Mesh":
         """The same surface with vertices of its own for each face, which carry that face's normal."""
-        normals = geometry.face_normals(self.positions, self.indices).repeat(3, axis=0)
+        normals = geometry.face_normals(self.offsets, self.indices).repeat(3, axis=0)
         triangles = np.arange(self.indices.size, dtype=np.uint32).reshape(-1, 3)
-        return self._derived(self.indices.ravel(), indices=triangles, given_normals=normals)
+        loose = self._of_vertices(self.indices.ravel())
+        return loose._with(indices=triangles, given_normals=normals, _rows=loose._rows)
 
-    def _derived(self, rows: np.ndarray | None, **changes: np.ndarray) -> "Mesh":
-        """A mesh of the vertices `rows` (None shares them all), with some arrays replaced and nothing checked again."""
-        arrays = {name: getattr(self, name) for name in ("positions", "uvs", "uvs1", "colors")}
-        if "given_normals" not in changes:
-            arrays["given_normals"] = self.normals
-        if rows is not None:
-            arrays = {name: None if array is None else array[rows] for name, array in arrays.items()}
-        kept = {"mode": self.mode, "flat": self.flat, "indices": self.indices, "given_tangents": None}
+    def _of_vertices(self, rows: np.ndarray) -> "Mesh":
+        """A mesh of the vertices `rows`, whose indices are yet to be replaced."""
+        arrays = {name: getattr(self, name) for name in _PER_VERTEX}
+        return self._with(**_taken(arrays, rows), _rows=rows if self._rows is None else self._rows[rows])
+
+    def _with(self, **changes: Any) -> "Mesh":
+        """A mesh that shares all but `changes` with this one. Nothing is checked again."""
         mesh = object.__new__(Mesh)
-        mesh.__setstate__(kept | arrays | changes)
+        mesh.__dict__.update({name: getattr(self, name) for name in _STORED}, **frozen_values(changes))
         return mesh
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -126,11 +186,54 @@ class Mesh:
         super().__setattr__(name, value)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Pickling and copying would make the arrays writable."""
-        self.__dict__.update({name: frozen(v) if isinstance(v, np.ndarray) else v for name, v in state.items()})
+        self.__dict__.update(frozen_values(state))
 
     def __repr__(self) -> str:
         return f"Mesh({len(self.positions)} vertices, {len(self.indices)} {self.mode})"
+
+
+def _placed(value: Any, count: int | None) -> dict[str, np.ndarray]:
+    """A mesh's `positions`, `origin` and `offsets`."""
+    points = finite_array("positions", value, (count, 3), dtype=np.float32)
+    # A few vertices nearly always show that a mesh is near, which saves a pass over all of them.
+    if not len(points) or not _is_far(points[:: len(points) // 8 + 1]) or not _is_far(points):
+        return {"positions": points, "origin": _ZERO, "offsets": points}
+    exact = np.array(value, np.float64, order="C")
+    origin = (exact.min(0) + exact.max(0)) / 2
+    offsets = (exact - origin).astype(np.float32)
+    return frozen_values(
+        {"positions": points if (points == exact).all() else exact, "origin": origin, "offsets": offsets}
+    )
+
+
+def _is_far(points: np.ndarray) -> bool:
+    return bool(np.abs(points[0]).max() / _FAR > (points.max(0).astype(np.float64) - points.min(0)).max())
+
+
+def _taken(arrays: dict[str, Any], rows: np.ndarray | None) -> dict[str, Any]:
+    if rows is None:
+        return arrays
+    taken = {name: None if array is None else array.take(rows, axis=0) for name, array in arrays.items()}
+    return taken | ({"offsets": taken["positions"]} if arrays["offsets"] is arrays["positions"] else {})
+
+
+def _linear_colors(value: Any, count: int) -> np.ndarray | None:
+    colors = _attribute("colors", value, count, 3, 4)
+    if colors is None:
+        return None
+    dtype, brightest = np.asarray(value).dtype, colors.max(initial=0)
+    if dtype in (np.uint8, np.uint16) or (dtype.kind in "iu" and 1 < brightest <= 255):
+        scaled = colors / np.float32(65535 if dtype == np.uint16 else 255)
+        scaled[:, :3] = linear_from_srgb(scaled[:, :3])
+        return frozen(scaled)
+    if brightest > 2:
+        message = f"vertex colours reach {brightest:g} and are cut at 1; give values from 0 to 255 as uint8"
+        warnings.warn(message, BurnishWarning, stacklevel=3)
+    return colors
+
+
+def _checked_sides(value: Any, count: int) -> np.ndarray | None:
+    return None if value is None else finite_array("one_sided", value, (count,), dtype=bool)
 
 
 def _attribute(name: str, value: Any, count: int, *widths: int) -> np.ndarray | None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from burnish.errors import BurnishError, unknown
 from burnish.files import PathLike
-from burnish.scene.arrays import finite_array, frozen
+from burnish.scene.arrays import finite_array, frozen, frozen_values
 
 WRAPS = ("repeat", "clamp", "mirror")
 FILTERS = ("linear", "nearest")
@@ -46,6 +46,9 @@ class Texture:
         from burnish.images import read_image
 
         return cls(frozen(read_image(path)), **options)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(frozen_values(state))
 
     def __repr__(self) -> str:
         return f"Texture({self.pixels.shape[1]}×{self.pixels.shape[0]})"
