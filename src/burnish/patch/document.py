@@ -1,13 +1,16 @@
 """A patch's text, read into plain tables."""
 
+import codecs
 import os
 import tomllib
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from burnish.errors import BurnishError, unknown
+from burnish.files import PathLike
 from burnish.parameters import Parameter
 from burnish.patch.errors import PatchError, at
 from burnish.patch.evaluation import Table
@@ -84,3 +87,14 @@ def plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: str(item) if isinstance(item, str) else item for key, item in value.items()}
     return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def saved_like(text: str, original: PathLike | None) -> bytes:
+    """The bytes of `text`, with the BOM and the prevailing line ending of the file `original`, if there is one."""
+    try:
+        before = Path(original).read_bytes() if original else b""
+    except OSError:
+        before = b""
+    if 2 * before.count(b"\r\n") > before.count(b"\n"):
+        text = text.replace("\n", "\r\n")
+    return text.encode("utf-8-sig" if before.startswith(codecs.BOM_UTF8) else "utf-8")
