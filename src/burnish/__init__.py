@@ -15,7 +15,7 @@ _EXPORTS = {
     "loading": "load",
     "patch": "Patch node",
     "rendering": "Frame Renderer render",
-    "scene": "Camera DirectionalLight Environment HemisphereLight Material Mesh PointLight Scene SceneObject "
+    "scene": "AreaLight Camera DirectionalLight Environment HemisphereLight Material Mesh PointLight Scene SceneObject "
     "SpotLight Texture orbit BlinnPhongMaterial CookTorranceMaterial KurtMaterial LambertMaterial PbrMaterial "
     "PhongMaterial Box Cone Cylinder Grid Plane Sphere Torus preset Ground Group",
 }

@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import Any
 
@@ -10,14 +11,16 @@ import numpy as np
 
 from burnish.errors import DeviceError
 from burnish.gpu.adapters import Adapter, choose, quiet_driver
-from burnish.gpu.pipeline import Kernel, Resources, groups_for
+from burnish.gpu.commands import Commands
+from burnish.gpu.diagnostics import ShaderError
+from burnish.gpu.pipeline import Kernel, Resources
 from burnish.wgsl import Source
 
 _OPTIONAL_FEATURES = {"shader-int64", "shader-int64-atomic-min-max"}
 _KERNELS_KEPT = 256
 
 _opening = threading.Lock()
-_first_device: "Device | None" = None
+_devices: dict[Adapter, "Device"] = {}
 _owner_pid: int | None = None
 
 
@@ -27,11 +30,15 @@ class Device:
     def __init__(self, adapter: Adapter) -> None:
         self.adapter = adapter
         self.features = _OPTIONAL_FEATURES & set(adapter.raw.features)
-        with quiet_driver():
-            self.raw = adapter.raw.request_device_sync(required_features=sorted(self.features))
+        try:
+            with quiet_driver():
+                self.raw = adapter.raw.request_device_sync(required_features=sorted(self.features))
+        except RuntimeError as error:
+            raise DeviceError(f"{adapter} would not open: {' '.join(str(error).split())}") from error
         self.queue = self.raw.queue
         self.limits: dict[str, int] = self.raw.limits
         self.lock = threading.RLock()
+        self._numbers: dict[int, Any] = {}
         self.sampler = cache(self.raw.create_sampler)
         self._kernel = lru_cache(_KERNELS_KEPT)(lambda source, entry: Kernel(self.raw, source, entry))
 
@@ -76,17 +83,52 @@ class Device:
 
     def run(self, kernel: Kernel, threads: int, resources: Resources) -> None:
         """Submit one flat kernel (see wgsl/threads.wgsl), with its bindings given by name."""
-        self.run_in_turn([(kernel, threads, resources)])
+        commands = self.commands()
+        commands.run(kernel, threads, resources)
+        commands.submit()
 
     def run_in_turn(self, steps: Iterable[tuple[Kernel, int, Resources]]) -> None:
-        """`run` for several in one submit. Lavapipe holds up a submit until the one before it is done."""
-        encoder = self.raw.create_command_encoder()
-        compute = encoder.begin_compute_pass()
-        for kernel, threads, resources in steps:
-            kernel.use(compute, kernel.bind(resources))
-            compute.dispatch_workgroups(*groups_for(threads))
-        compute.end()
-        self.queue.submit([encoder.finish()])
+        commands = self.commands()
+        for step in steps:
+            commands.run(*step)
+        commands.submit()
+
+    def commands(self) -> Commands:
+        return Commands(self)
+
+    def number(self, value: int) -> Any:
+        """A uniform that holds one u32, for telling dispatches of one kernel apart."""
+        if value not in self._numbers:
+            self._numbers[value] = self.uniform(np.array([value], np.uint32))
+        return self._numbers[value]
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the driver has given this device up, as it does after a reset."""
+        import wgpu
+
+        try:
+            with self.lock:
+                self.raw.create_command_encoder().finish()
+        except wgpu.GPUError:
+            return True
+        return False
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Hold the lock, and raise the driver's errors as DeviceError."""
+        import wgpu
+
+        refuse_after_fork()
+        with self.lock:
+            try:
+                yield
+            except (wgpu.GPUError, ShaderError, RuntimeError) as error:  # a map that fails is a RuntimeError
+                if self.is_lost:
+                    raise DeviceError(f"{self.adapter} was lost; make a new Renderer to open it again") from error
+                if isinstance(error, wgpu.GPUError):
+                    raise DeviceError(f"{self.adapter} failed: {' '.join(error.message.split())}") from error
+                raise
 
 
 def _bytes_of(array: np.ndarray) -> np.ndarray:
@@ -101,19 +143,16 @@ def refuse_after_fork() -> None:
         )
 
 
-@cache
-def _device_of(adapter: Adapter) -> Device:
-    return Device(adapter)
-
-
 def open_device(request: str | int | None = None) -> Device:
-    """The device for a request (see `adapters.choose`). None means the one already open, or the best."""
-    global _first_device, _owner_pid
+    """The device for a request (see `adapters.choose`). None means the one first opened, or the best.
+
+    A device that was lost is opened anew.
+    """
+    global _owner_pid
     refuse_after_fork()
     with _opening:
-        if request is None and _first_device is not None:
-            return _first_device
         _owner_pid = os.getpid()
-        device = _device_of(choose(request))
-        _first_device = _first_device or device
-        return device
+        adapter = next(iter(_devices)) if request is None and _devices else choose(request)
+        if adapter not in _devices or _devices[adapter].is_lost:
+            _devices[adapter] = Device(adapter)
+        return _devices[adapter]

@@ -1,7 +1,8 @@
 """Compiled pipelines that take their resources by name."""
 
+import weakref
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from burnish.gpu.bindings import Binding, names_reached, number_bindings
@@ -29,6 +30,7 @@ class Pipeline:
         import wgpu
 
         self._device = device
+        self._kept: dict[tuple[int, ...], tuple[Any, list[Any]]] = {}
         text, declared = number_bindings(source.text)
         try:
             self.module = device.create_shader_module(code=text)
@@ -46,6 +48,18 @@ class Pipeline:
             for group in self._groups
         ]
         self.layout = device.create_pipeline_layout(bind_group_layouts=self._group_layouts)
+
+    def bind_groups(self, resources: Resources) -> list[Any]:
+        """The bind groups for these resources. Each is kept for as long as all that it binds is in use elsewhere."""
+        groups = []
+        for index, names in enumerate(self.names):
+            key = (index, *map(id, map(resources.__getitem__, names)))
+            if (kept := self._kept.get(key)) is None:
+                forget = partial(self._kept.pop, key)
+                watches = [weakref.ref(resources[name], forget) for name in names]
+                kept = self._kept[key] = self.bind(resources, [index])[index], watches
+            groups.append(kept[0])
+        return groups
 
     def bind(self, resources: Resources, groups: Sequence[int] = range(4)) -> dict[int, Any]:
         """Bind groups by index. Resources that the pipeline does not use are ignored."""

@@ -4,6 +4,8 @@ Mesa's software drivers read a texel several times faster than 16 bytes of a sto
 may be far larger than a storage binding. Shaders read them with `table_texel` (wgsl/table.wgsl).
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from burnish.errors import BurnishError
@@ -21,6 +23,7 @@ class Table:
             raise BurnishError(f"the scene needs a table of {texels * 16 >> 20} MB; this device holds {most >> 20} MB")
         self._device = device
         self.texture = device.texture((min(ROW, max(1, texels)), rows), "rgba32uint", usage)
+        self.texels = self.texture.width * rows
         self.view = self.texture.create_view()
 
     @classmethod
@@ -32,13 +35,19 @@ class Table:
     def write(self, records: np.ndarray, first_texel: int = 0) -> None:
         """Store records whose bytes are whole texels."""
         texels = np.ascontiguousarray(records).reshape(-1).view(np.uint32).reshape(-1, 4)
-        while len(texels):
-            row, column = divmod(first_texel, ROW)
-            width = min(ROW - column, len(texels))
-            height = len(texels) // ROW if width == ROW else 1
+        for column, row, width, height in self.blocks(first_texel, len(texels)):
             block, texels = texels[: width * height], texels[width * height :]
             self._device.write_texture(self.texture, block.reshape(height, width, 4), at=(column, row))
-            first_texel += len(block)
+
+    @staticmethod
+    def blocks(first_texel: int, texels: int) -> Iterator[tuple[int, int, int, int]]:
+        """The rectangles (column, row, width, height) that a run of texels fills, in order. At most three."""
+        while texels:
+            row, column = divmod(first_texel, ROW)
+            width = min(ROW - column, texels)
+            height = texels // ROW if width == ROW else 1
+            yield column, row, width, height
+            first_texel, texels = first_texel + width * height, texels - width * height
 
     def write_changes(self, records: np.ndarray, before: np.ndarray) -> None:
         """Store only the records that differ from `before`, which the table holds from its start."""

@@ -51,6 +51,7 @@ QUALITIES = {
     "draft": Quality((1, 0), 1, 1024, occlusion=False),
     "default": Quality((2, 1), 1, 2048, occlusion=True),
     "high": Quality((2, 1), 3, 4096, occlusion=True, is_high=True),
+    "traced": Quality((2, 1), 1, 2048, occlusion=True),  # the rasteriser makes only its data passes
 }
 
 
@@ -60,15 +61,25 @@ class Options(Checked):
     passes: Any = ("rgba",)
     shadows: bool = setting("bool", True, "Shadows, occlusion and bounced light.")
     quality: str = setting("choice", "default", "Trades time for accuracy.", choices=tuple(QUALITIES))
-    exposure: float = setting("number", 0.0, "Stops of exposure.", -64, 64)
+    exposure: float | None = setting("number", None, "Stops of exposure; by default the scene's own.", -64, 64)
     tonemap: str = setting("choice", "neutral", "The tone curve.", choices=TONE_CURVES)
     gamma: float | None = setting("number", None, "Encode with this power law instead of sRGB.", 0.1, 10)
     shading: Any = None  # a model that takes the place of every material's own
+    transparent_glass: bool = setting("bool", False, "Glass lets a transparent background through.")
+    samples: int = setting("integer", 256, "Traced paths for each pixel.", 1, 1 << 20)
+    bounces: int = setting("integer", 12, "The most times that a traced path scatters.", 0, 1024)
+    seed: int = setting("integer", 0, "Chooses the noise of a traced picture.", 0, 2**32 - 1)
+    denoise: bool = setting("bool", False, "Remove a traced picture's noise with Open Image Denoise.")
+    clamp: float | None = setting("number", None, "The most radiance that one traced path may add.", 1e-30)
+    time_limit: float | None = setting("number", None, "Seconds after which a traced picture stops refining.", 0)
+    progress: Any = None  # called with (done, total) while a picture is traced
 
     def __post_init__(self) -> None:
         self.size = None if self.size is None else checked_size(self.size)
         self.passes = checked_passes(self.passes)
         self.shading = None if self.shading is None else load_model(self.shading)
+        if self.progress is not None and not callable(self.progress):
+            raise BurnishError(f"progress must be a function of (done, total), not {self.progress!r:.60}")
 
     @classmethod
     def of(cls, given: dict[str, Any]) -> "Options":

@@ -71,6 +71,10 @@ class Renderer:
             raise BurnishError(f"render_views needs a list of cameras, such as bn.orbit gives, not {cameras!r:.60}")
         return stream.frames(self._tiles(_Job(scene, Options.of(options)), cameras))
 
+    def render_frames(self, steps: Iterable[tuple[Scene, Camera | None]], **options: Any) -> Iterator[Frame]:
+        """A frame for each (scene, camera). Each is captured when it is yielded, so one scene may be edited."""
+        return (self.render(scene, camera, **options) for scene, camera in steps)
+
     def _tiles(self, job: "_Job", cameras: Iterable[Camera]) -> Iterator[tuple[Tile, dict[str, np.ndarray]]]:
         with self._working_on(job):
             plan = stream.batches(cameras, job.options.size, job.painter.tile_size, job.painter.batch_size)

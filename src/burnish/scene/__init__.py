@@ -4,7 +4,7 @@ from burnish.scene.camera import Camera
 from burnish.scene.environment import Environment
 from burnish.scene.framing import frame_scene, orbit
 from burnish.scene.group import Group
-from burnish.scene.lights import DirectionalLight, HemisphereLight, Light, PointLight, SpotLight
+from burnish.scene.lights import AreaLight, DirectionalLight, HemisphereLight, Light, PointLight, SpotLight
 from burnish.scene.material import (
     BlinnPhongMaterial,
     CookTorranceMaterial,
@@ -22,6 +22,7 @@ from burnish.scene.shapes import Box, Cone, Cylinder, Grid, Plane, Sphere, Torus
 from burnish.scene.texture import Texture
 
 __all__ = [
+    "AreaLight",
     "BlinnPhongMaterial",
     "Box",
     "Camera",

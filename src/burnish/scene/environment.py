@@ -10,6 +10,7 @@ import numpy as np
 from burnish.errors import BurnishError
 from burnish.files import PathLike
 from burnish.parameters import Checked, setting
+from burnish.scene.arrays import frozen
 from burnish.scene.bakes import MANIFEST, Prefiltered, read_bake
 from burnish.scene.panoramas import checked_panorama, read_faces, read_panorama
 from burnish.scene.skies import SKIES, sky_pixels
@@ -31,6 +32,11 @@ class Environment(Checked):
         if name == "pixels":
             value, self.prefiltered = checked_panorama(value), None
         super().__setattr__(name, value)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Pickling and copying would make the pixels writable."""
+        self.__dict__.update(state)
+        frozen(self.pixels)
 
     @classmethod
     def load(

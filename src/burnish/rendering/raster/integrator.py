@@ -57,6 +57,7 @@ class RasterIntegrator:
         self._raster = HardwareRaster(device, self._stage, self._binder)
         self._cell_size = (0, 0)
         self._read_background(scene)
+        self._exposure = scene.exposure if options.exposure is None else options.exposure
 
     def _read_background(self, scene: Scene) -> None:
         environment = self._setting.lighting.environment
@@ -126,7 +127,7 @@ class RasterIntegrator:
             tile_size=tile_size,
             shaded_size=np.multiply(tile_size, kind.supersample),
             output_pixels=output_pixels,
-            exposure=2**self._options.exposure,
+            exposure=2**self._exposure,
             gamma=self._options.gamma or 1,
             background_blur=self._background_blur,
         )
