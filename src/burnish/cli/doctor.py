@@ -9,6 +9,7 @@ import numpy as np
 from burnish import __version__
 from burnish.errors import DeviceError
 from burnish.gpu.adapters import CURE, adapters, choose
+from burnish.gpu.drivers import broken_drivers
 from burnish.rendering import render
 from burnish.scene import Environment, PbrMaterial, Scene
 from burnish.scene.shapes import Sphere
@@ -25,6 +26,8 @@ def run(arguments: argparse.Namespace) -> None:
     print("Adapters:" if adapters() else "Adapters: none")
     for index, adapter in enumerate(adapters()):
         print(f"  {index}: {adapter}, driver {adapter.driver or 'unknown'}")
+    for fault in broken_drivers():
+        print(f"Broken driver: {fault}")
     chosen = choose(arguments.device)
     print(f"Chosen: {chosen}")
     started = time.perf_counter()

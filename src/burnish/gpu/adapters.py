@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from burnish.errors import DeviceError
@@ -19,6 +19,7 @@ CURE = (
     "`dnf install mesa-vulkan-drivers` on Fedora. For a GPU, install its maker's Vulkan driver."
 )
 _KIND_ORDER = ("DiscreteGPU", "IntegratedGPU", "VirtualGPU", "Unknown", "CPU")
+_ASSUMED_MEMORY = 2 << 30
 _NO_CUDA_DEVICE = ("", "-1", "nodevfiles")  # the last is Slurm's, for a job without GPUs
 
 
@@ -41,6 +42,17 @@ class Adapter:
     @property
     def is_discrete(self) -> bool:
         return self.kind == "DiscreteGPU"
+
+    @cached_property
+    def memory(self) -> int:
+        """The bytes of the card's own memory, or of the machine's where it has none."""
+        if self.kind in ("CPU", "IntegratedGPU") and hasattr(os, "sysconf"):
+            return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        with quiet_driver():
+            found = cards.vulkan_cards()
+        vendor, model = self.raw.info["vendor_id"], self.raw.info["device_id"]  # OpenGL gives the model as 0
+        alike = [card.memory for card in found if card.vendor == vendor and model in (0, card.model)]
+        return min(alike, default=0) or _ASSUMED_MEMORY
 
     def __str__(self) -> str:
         return f"{self.name} ({'CPU' if self.is_cpu else 'GPU'}, {self.backend})"
