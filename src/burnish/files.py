@@ -1,6 +1,8 @@
 """Reading and atomic writing, with errors that name the file, under the rule of overwriting.py."""
 
+import os
 import secrets
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -35,13 +37,19 @@ def replacing(path: PathLike, *, saving_back: bool = False) -> Iterator[Path]:
 
     A file that was read is refused, unless this is `saving_back` the user's edits of it.
     """
-    target = Path(path)
+    target = Path(os.path.realpath(path) if saving_back else path)  # a link to a document stays a link
     if not saving_back:
         check_outputs(target)
     scratch = target.parent / f".{secrets.token_hex(6)}.partial{target.suffix}"
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
+        mode = stat.S_IMODE(target.stat().st_mode) if target.is_file() else None
+        if mode is not None:  # a private file stays private, even while it is written
+            scratch.touch(mode | stat.S_IWUSR)
         yield scratch
+        if mode is not None:
+            with suppress(OSError):  # some file systems have no modes
+                scratch.chmod(mode)
         scratch.replace(target)
         if not saving_back:
             note_written(target)

@@ -12,7 +12,9 @@ import os
 import threading
 import warnings
 from collections import OrderedDict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -35,11 +37,24 @@ class _Seen(NamedTuple):
 
 _seen: OrderedDict[object, _Seen] = OrderedDict()
 _lock = threading.Lock()
+_listener: ContextVar[Callable[[Path], None] | None] = ContextVar("listener", default=None)
 
 
 def note_read(path: PathLike) -> None:
     """Protect a file from now on. Every reader calls this, or reads through `burnish.files`."""
+    if listener := _listener.get():
+        listener(Path(path).absolute())
     _note(path, is_input=True)
+
+
+@contextmanager
+def hearing_reads(listener: Callable[[Path], None]) -> Iterator[None]:
+    """Tell `listener` of each file that the block is about to read, or seeks in vain."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
 
 
 def note_written(path: PathLike) -> None:
@@ -83,7 +98,7 @@ def default_output(path: Path, beside: Callable[[Path], Iterable[Path]] = lambda
     if chosen != path:
         taken = next(each for each in (path, *beside(path)) if not _is_free(each))
         cause = "is an input" if read_as(taken) else "was not written by this Burnish"
-        warnings.warn(f"{taken} {cause}, so the output is {chosen}; -o names another", BurnishWarning, stacklevel=2)
+        warnings.warn(f"{taken} {cause}, so the output is {chosen}", BurnishWarning, stacklevel=2)
     return chosen
 
 

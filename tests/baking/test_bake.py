@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -192,6 +193,15 @@ def test_a_bake_lights_a_scene_with_no_filtering(tmp_path, device, monkeypatch, 
     for roughness in (0.6, 1):
         lit = look_up(device, light, "environment_background(direction, amount)", directions, roughness)
         assert relative_rms(lit, convolve(pixels, directions, roughness)) < 0.04
+
+
+def test_a_bake_by_the_first_release_opens_and_is_replaced(cli, tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("released_bake.zip"), tmp_path)
+    environment = bn.Environment.load(tmp_path / "bake")
+    assert true_mean(environment.pixels) == pytest.approx(true_mean(bn.Environment.load("sky").pixels), rel=0.03)
+    assert [level.shape[1] for level in environment.prefiltered.levels] == [8, 32]
+    assert "read that file" in cli("bake", tmp_path / "bake", "-o", tmp_path / "bake", "--size", 8).err
+    assert cli("bake", "white", "-o", tmp_path / "bake", "--size", 8, "--no-preview").status == 0
 
 
 def test_a_damaged_or_newer_bake_is_refused(tmp_path):

@@ -82,3 +82,11 @@ def test_a_bake_replaces_neither_its_input_nor_a_strangers_file(cli, tmp_path, t
     result = cli("bake", source, "-o", tmp_path, "--size", 8, "--quality", "draft", "--format", "exr-panorama")
     assert result.status and theirs in result.err
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_document_saved_back_keeps_its_mode_and_its_links(tmp_path):
+    (tmp_path / "a.toml").touch(0o600)
+    (tmp_path / "link.toml").symlink_to("a.toml")
+    write_bytes(tmp_path / "link.toml", b"new", saving_back=True)
+    assert (tmp_path / "link.toml").is_symlink() and (tmp_path / "a.toml").read_text() == "new"
+    assert (tmp_path / "a.toml").stat().st_mode & 0o777 == 0o600
