@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
@@ -49,6 +50,12 @@ class Parameter:
             raise unknown(self.name, value, self.choices)
         return name
 
+    def clamped(self, value: Any) -> Any:
+        """A number, or each part of a colour or vector, brought into the range."""
+        if self.kind in ("color", "vector"):
+            return self.check([min(max(part, self.low), self.high) for part in value])
+        return self.check(min(max(value, self.low), self.high) if self.kind == "number" else value)
+
     def parse(self, text: str) -> Any:
         """As `check`, for a value typed on a command line: `0.5`, `1,0,0`, `#ff0000`, `true`, `ggx`."""
         word = text.strip()
@@ -94,6 +101,19 @@ class Parameter:
 
     def _refusal(self, value: Any) -> BurnishError:
         return BurnishError(f"{self.name} must be {self.allowed}, not {value!r:.80}")
+
+
+def chosen(what: str, choice: int | str, names: Sequence[str]) -> int:
+    """The index that a name or a number stands for. In text, a name comes before a number."""
+    word = str(choice).strip()
+    if isinstance(choice, str):
+        if choice in names:
+            return names.index(choice)
+        if word.casefold() in (folded := [name.casefold() for name in names]):
+            return folded.index(word.casefold())
+    if word.isdecimal() and int(word) < len(names):
+        return int(word)
+    raise unknown(what, choice, [name or str(index) for index, name in enumerate(names)])
 
 
 def setting(kind: Kind, default: Any, help: str, *bounds: float, choices: tuple[str, ...] = ()) -> Any:
