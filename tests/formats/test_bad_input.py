@@ -151,9 +151,10 @@ def test_files_outside_the_folder_need_permission(gltf, load, tmp_path, uri):
     (tmp_path / "wood.png").write_bytes(encoded([[7]]))
     (tmp_path / "inner/link.png").symlink_to(tmp_path / "wood.png")
     gltf.quad(colored(gltf.texture(uri.format(tmp_path / "wood.png"))))
-    with pytest.raises(bn.BurnishError, match=r"outside the model's folder.*--allow-outside"):
-        load("inner/model.glb")
     assert load("inner/model.glb", allow_outside=True).objects[0].material.base_color_map.pixels.item() == 7
+    assert load("inner/model.glb").objects[0].material.base_color_map is None
+    with pytest.raises(bn.BurnishError, match=r"outside the model's folder.*--root.*--allow-outside"):
+        load("inner/model.glb", strict=True)
 
 
 @pytest.mark.parametrize("uri", ["https://models.invalid/a.bin", "//models.invalid/a.bin", r"\\models.invalid\a.bin"])

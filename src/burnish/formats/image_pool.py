@@ -14,7 +14,8 @@ from burnish.errors import BurnishError
 from burnish.files import read_bytes
 from burnish.formats.codecs import codec
 from burnish.formats.limits import check_limit
-from burnish.formats.source import MissingFileError, Source
+from burnish.formats.source import Source, UnreadFileError
+from burnish.formats.text import printable
 from burnish.images import MAX_PIXELS, MAX_SIDE, decode_image
 from burnish.scene.arrays import frozen
 
@@ -43,14 +44,14 @@ class ImagePool:
             return self._start(bytes(image), "the image")
         if image not in self._keys:
             check_limit("bytes in a file", image.stat().st_size)
-            self._keys[image] = self._start(read_bytes(image), image.name)
+            self._keys[image] = self._start(read_bytes(image), printable(image.name))
         return self._keys[image]
 
     def start_named(self, *spellings: str, beside: Path | None = None) -> int | None:
-        """As `start`, for a file that the model names. None, with a warning, if it is missing."""
+        """As `start`, for a file that the model names. None, with a warning, if it is missing or out of reach."""
         try:
             return self.start(self._source.find(*spellings, beside=beside))
-        except MissingFileError as error:
+        except UnreadFileError as error:
             self._source.warn(str(error), "its maps are left out")
             return None
 

@@ -29,7 +29,7 @@ Arrays = dict[str, np.ndarray]
 _CORNERS = {b"f": 3, b"l": 2, b"p": 1}
 
 
-def read_obj(source: Source, data: bytes, path: Path) -> Scene:
+def read_obj(source: Source, data: bytes, path: Path, *, edges: bool = False) -> Scene:
     statements = read_statements(source, data)
     used = {run.state.material for keyword in _CORNERS for run in statements.tables[keyword].runs}
     scene = Scene()

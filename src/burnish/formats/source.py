@@ -2,41 +2,58 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 
 from burnish.errors import BurnishError
+from burnish.formats.file_search import FileSearch
 from burnish.formats.limits import check_limit
+from burnish.formats.text import printable
+from burnish.overwriting import PathLike, note_read
 
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+://|//", re.IGNORECASE)
 _ABSOLUTE = re.compile(r"/|[a-z]:/", re.IGNORECASE)
-_TEXTURE_FOLDERS = ("", "textures/", "texture/", "images/", "maps/")
 
 
-class MissingFileError(BurnishError):
-    """A file that a model names is not there. Readers go on without a texture, but not without a buffer."""
+class UnreadFileError(BurnishError):
+    """A file that a model names may not be read. Readers go on without a texture, but not without a buffer."""
+
+
+class MissingFileError(UnreadFileError):
+    """The file is not there."""
 
 
 class Source:
-    def __init__(self, name: str, folder: Path, *, strict: bool = False, allow_outside: bool = False) -> None:
-        self.folder = Path(os.path.realpath(folder))
+    """A model may read the files under its own folder and under `root`, or any file with `allow_outside`."""
+
+    def __init__(
+        self,
+        name: str,
+        folder: Path,
+        *,
+        strict: bool = False,
+        allow_outside: bool = False,
+        root: PathLike | None = None,
+    ) -> None:
+        if root is not None and not (isinstance(root, str | os.PathLike) and os.path.isdir(root)):  # noqa: PTH112
+            raise BurnishError(f"root must be a folder, and {str(root)!r:.200} is not one")
+        self.folder = _real(folder)
+        self._root = None if root is None else _real(root)
         self._strict, self._allow_outside = strict, allow_outside
         self._name = name
         self._places: list[str] = []
         self._warnings: dict[str, list[str]] = {}
-        self._listing = cache(_listing)
+        self._search = FileSearch(self._root)
 
     @contextmanager
     def at(self, place: str) -> Iterator[None]:
         """Put `place` before the errors and warnings of a block."""
-        self._places.append(place)
+        self._places.append(printable(place))
         try:
             yield
         except BurnishError as error:
-            error.args = (f"{place}: {error}",)
+            error.args = (f"{printable(place)}: {error}",)
             raise
         finally:
             self._places.pop()
@@ -57,45 +74,41 @@ class Source:
 
     def find(self, *spellings: str, beside: Path | None = None) -> Path:
         """The file that the model names, allowing for another system's separators, letter case and folders."""
-        names = [re.sub(r"(?i)^file://(/(?=[a-z]:))?", "", name.replace("\\", "/")) for name in spellings]
+        names = [_with_slashes(name) for name in spellings]
         name, start = names[0], beside or self.folder
         if "\0" in name or not name:
             raise MissingFileError(f"{name!r} is not a file name")
         is_remote = bool(_REMOTE.match(name))
-        for spelling in () if is_remote else names:
-            if os.path.isfile(start / spelling):  # noqa: PTH113 (Path.is_file raises on names that are too long)
-                return self._permitted(start / spelling, name)
-        if found := self._lookalike(name, start):
-            found = self._permitted(found, name)
-            self.warn(f"there is no file {name!r}", f"{found.name!r} is used")
-            return found
+        exact = [] if is_remote else [start / each for each in names if _is_file(start / each)]
+        if is_remote or _ABSOLUTE.match(name):
+            note_read(start / name.rpartition("/")[2])
+        for each in () if is_remote else names:
+            note_read(start / each)  # even if it stays unread or is yet to come, no output may take its place
+        for path in exact:
+            if self._may_read(path):
+                return _real(path)
+        for path in self._search.candidates(name, start):
+            note_read(path)
+            if self._may_read(path):
+                self.warn(f"there is no file {name!r} to read", f"{os.path.relpath(path, start)!r} is used")
+                return _real(path)
         if is_remote:
-            raise BurnishError(f"{name!r:.200} is on the network, which is never read; save it beside the model")
-        if not _ABSOLUTE.match(name):
-            self._permitted(start / name, name)
-        raise MissingFileError(f"the file {name!r:.200} is missing")
+            raise UnreadFileError(f"{name!r:.200} is on the network, which is never read; save it beside the model")
+        if exact or not (_ABSOLUTE.match(name) or self._may_read(start / name)):
+            where = "the model's folder" + " and the root" * (self._root is not None)
+            cure = "give a folder that holds both as --root (root=), or use --allow-outside (allow_outside=True)"
+            raise UnreadFileError(f"{name!r:.200} is outside {where}; {cure}")
+        hint = " (--root or root= names a folder to search)" * (self._root is None)
+        raise MissingFileError(f"the file {name!r:.200} is missing{hint}")
 
-    def _permitted(self, path: Path, name: str) -> Path:
-        real = Path(os.path.realpath(path))
-        if not (self._allow_outside or real.is_relative_to(self.folder)):
-            raise BurnishError(
-                f"{name!r} is outside the model's folder; allow that with --allow-outside (allow_outside=True)"
-            )
-        return real
+    def protect(self, name: str, beside: Path) -> None:
+        """Keep outputs off a file that the model names but Burnish has no use for."""
+        if not _REMOTE.match(name := _with_slashes(name)):
+            note_read(beside / name)
 
-    def _lookalike(self, name: str, start: Path) -> Path | None:
-        """A file below `start` whose path differs in letter case only, or that has the same last part."""
-        last = name.rpartition("/")[2]
-        for candidate in (name, *(folder + last for folder in _TEXTURE_FOLDERS)):
-            path = start
-            for part in candidate.split("/"):
-                if part != "." and (part := self._listing(path).get(_folded(part), "")) == "":
-                    break
-                path = path / part
-            else:
-                if path.is_file():
-                    return path
-        return None
+    def _may_read(self, path: Path) -> bool:
+        real = _real(path)
+        return self._allow_outside or any(each and real.is_relative_to(each) for each in (self.folder, self._root))
 
 
 def read_file(path: Path) -> bytes:
@@ -104,6 +117,7 @@ def read_file(path: Path) -> bytes:
         check_limit("bytes in a file", path.stat().st_size)
         if not path.is_file():  # a pipe or a device might never end
             raise BurnishError("it is a folder, not a file" if path.is_dir() else "it is not a regular file")
+        note_read(path)
         data = path.read_bytes()
     except OSError as error:
         raise BurnishError(f"cannot read it: {error.strerror}") from error
@@ -119,12 +133,13 @@ def read_file(path: Path) -> bytes:
     return data
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+def _with_slashes(name: str) -> str:
+    return re.sub(r"(?i)^file://(/(?=[a-z]:))?", "", name.replace("\\", "/"))
 
 
-def _listing(folder: Path) -> dict[str, str]:
-    try:
-        return {_folded(entry.name): entry.name for entry in sorted(folder.iterdir())}
-    except OSError:
-        return {}
+def _real(path: PathLike) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises on names that are too long)

@@ -15,6 +15,16 @@ def plain_text(data: bytes) -> bytes:
     return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
+def decoded(name: bytes) -> str:
+    """Bytes that are not UTF-8 are kept, so names in any code page stay distinct, and still find their files."""
+    return name.decode(errors="surrogateescape")
+
+
+def printable(name: str) -> str:
+    """A `decoded` name that can be shown and stored."""
+    return name.encode(errors="backslashreplace").decode()
+
+
 def parse_numbers(text: bytes, dtype: Any, line_of: Callable[[int], int]) -> np.ndarray:
     """All the numbers in `text`. `line_of` turns a row of the text into a line of the file, for the error."""
     if not text or text.isspace():

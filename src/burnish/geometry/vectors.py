@@ -72,3 +72,14 @@ def first_equal(*attributes: np.ndarray) -> np.ndarray:
             keys = (keys ^ (keys >> np.uint64(29)) ^ (column + np.float32(0)).view(np.uint32)) * _MIX  # −0 + 0 is 0
     _, first, group = np.unique(keys, return_index=True, return_inverse=True)
     return first[group]
+
+
+def position_keys(positions: np.ndarray) -> np.ndarray:
+    """A 64-bit hash of each position, the same in float32 and float64, and stirred so that sums of them differ too."""
+    keys = np.zeros(len(positions), np.uint64)
+    for column in positions.T:
+        keys ^= np.add(column, 0, dtype=np.float64).view(np.uint64)  # −0 + 0 is 0
+        for _ in range(2):
+            keys ^= keys >> np.uint64(32)
+            keys *= _MIX
+    return keys ^ (keys >> np.uint64(29))

@@ -1,7 +1,8 @@
-"""Cameras that see a whole scene, whatever its scale."""
+"""Cameras that see a whole scene, whatever its scale. Given several poses of a scene, they see all of them."""
 
 import dataclasses
 import math
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ from burnish.geometry import transform
 from burnish.parameters import Parameter
 from burnish.scene.camera import FOV, Camera, checked_size
 from burnish.scene.scene import Scene
+from burnish.scene.subject import Subject
+
+Framed = Scene | Iterable[Scene] | Subject
 
 _MARGIN = 1.08
 _COUNT = Parameter("count", "integer", 1, "", 0)
@@ -24,23 +28,36 @@ def direction_at(azimuth: float, elevation: float) -> np.ndarray:
     return np.array([math.sin(turn) * math.cos(lift), math.sin(lift), math.cos(turn) * math.cos(lift)])
 
 
-def frame_scene(scene: Scene, size: Any = 512, *, fov: float = 40.0, target: Any = None) -> Camera:
+def frame_scene(scene: Framed, size: Any = 512, *, fov: float = 40.0, target: Any = None) -> Camera:
     """A three-quarter view from as near as shows everything."""
-    width, height = checked_size(size)
-    center, radius = scene.bounding_sphere()
+    subject = _subject(scene)
+    center, radius = subject.bounding_sphere()
     target = center if target is None else np.asarray(target, float)
     back = direction_at(_AZIMUTH.default, _ELEVATION.default)
-    axes = Camera.look_at(back, (0, 0, 0), fov).world_from_camera[:3, :3]
-    half_height = math.tan(math.radians(fov) / 2) / _MARGIN
-    distance = 0.0
-    for points in scene.world_points():
-        x, y, z = np.moveaxis((points - target) @ axes, -1, 0)
-        distance = max(distance, (z + np.maximum(np.abs(x) * height / width, np.abs(y)) / half_height).max())
+    distance = _nearest(subject, Camera.look_at(back, (0, 0, 0), fov), target, size)
     return Camera.look_at(target + back * max(distance, radius * _MARGIN), target, fov)
 
 
+def tightened(camera: Camera, scene: Framed, size: Any = 512, *, target: Any = None) -> Camera:
+    """`camera`, looking the same way at `target` (the scene's centre), as near as shows everything.
+
+    An orthographic camera gets the least height that does so.
+    """
+    subject = _subject(scene)
+    center, radius = subject.bounding_sphere()
+    target = center if target is None else np.asarray(target, float)
+    pose, lens = np.array(camera.world_from_camera), {}
+    if camera.height is None:
+        distance = _nearest(subject, camera, target, size) or radius
+    else:
+        reach = max((across.max() for across, _ in _seen_from(subject, camera, target, size)), default=0.0)
+        distance, lens = 2 * radius + np.linalg.norm(target - center), {"height": 2 * _MARGIN * (reach or radius)}
+    pose[:3, 3] = target + pose[:3, 2] * distance
+    return dataclasses.replace(camera, world_from_camera=pose, **lens)
+
+
 def orbit(
-    scene: Scene,
+    scene: Framed,
     count: int,
     *,
     elevation: float = 15.0,
@@ -51,7 +68,7 @@ def orbit(
 ) -> list[Camera]:
     """`count` cameras evenly round the scene from `azimuth`. By default each shows all of it in a picture of `size`."""
     count, elevation, azimuth = _COUNT.check(count), _ELEVATION.check(elevation), _AZIMUTH.check(azimuth)
-    center, radius = scene.bounding_sphere()
+    center, radius = _subject(scene).bounding_sphere()
     width, height = checked_size(size)
     narrowest = math.atan(math.tan(math.radians(FOV.check(fov)) / 2) * min(1, width / height))
     fitted = radius / math.sin(narrowest) * 1.02
@@ -60,8 +77,33 @@ def orbit(
     return [Camera.look_at(eye, center, fov) for eye in eyes]
 
 
-def turned(camera: Camera, scene: Scene, count: int) -> list[Camera]:
+def turned(camera: Camera, scene: Framed, count: int) -> list[Camera]:
     """`camera`, carried in `count` even steps round the vertical axis through the scene's centre."""
-    center = scene.bounds().mean(0)
+    center = _subject(scene).bounds().mean(0)
     turns = (transform(center, (0, 360 * step / count, 0)) @ transform(-center) for step in range(count))
     return [dataclasses.replace(camera, world_from_camera=turn @ camera.world_from_camera) for turn in turns]
+
+
+def _subject(scene: Framed) -> Subject:
+    return scene if isinstance(scene, Subject) else Subject(scene)
+
+
+def _nearest(subject: Subject, camera: Camera, target: np.ndarray, size: Any) -> float:
+    """The least distance from `target` at which a camera turned as this one is sees everything."""
+    half_height = math.tan(math.radians(camera.fov) / 2) / _MARGIN
+    # The second term keeps a vertex on the camera's axis from touching the lens.
+    distances = (
+        max((toward + across / half_height).max(), toward.max() * _MARGIN)
+        for across, toward in _seen_from(subject, camera, target, size)
+    )
+    return float(max(distances, default=0.0))
+
+
+def _seen_from(
+    subject: Subject, camera: Camera, target: np.ndarray, size: Any
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each vertex, the half height of the picture that would hold it, and how far it is in front of `target`."""
+    width, height = checked_size(size)
+    for points in subject.world_points():
+        x, y, z = camera.world_from_camera[:3, :3].T @ (points - target[:, None])
+        yield np.maximum(np.abs(x) * height / width, np.abs(y)), z

@@ -95,6 +95,10 @@ class Mesh:
             _rest=self.rest,
         )
 
+    def with_one_sided(self, marked: Any) -> "Mesh":
+        """The same mesh with these triangles (a bool for each) drawn from the front only."""
+        return self._with(one_sided=_checked_sides(marked, len(self.indices)))
+
     @cached_property
     def normals(self) -> np.ndarray:
         """N×3 unit normals, given or computed."""
