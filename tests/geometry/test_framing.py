@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import burnish as bn
-from burnish.scene.framing import tightened
+from burnish.scene.framing import frame_scene, tightened
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -16,7 +16,7 @@ def scene_of(*meshes):
 
 
 def eye(scene):
-    return bn.frame_scene(scene).world_from_camera[:3, 3]
+    return frame_scene(scene).world_from_camera[:3, 3]
 
 
 def reach(camera, points, aspect=1):
@@ -51,7 +51,7 @@ def test_far_specks_are_not_framed(clean, spoilt):
 def test_far_things_that_matter_are_framed():
     mast = bn.Mesh([(0, 0, 0), (1e-5, 0, 0), (0, 50, 0)])
     for other in (BALL.deformed(BALL.positions * 0.2 + 100), mast):
-        assert reach(bn.frame_scene(scene_of(BALL, other)), np.vstack([BALL.positions, other.positions])) < 1
+        assert reach(frame_scene(scene_of(BALL, other)), np.vstack([BALL.positions, other.positions])) < 1
 
 
 def test_hidden_objects_are_not_framed():
@@ -69,7 +69,7 @@ def test_a_motion_is_framed_whole():
             yield scene
 
     points = np.vstack([BALL.positions + place for place in places])
-    assert reach(bn.frame_scene(poses()), points) == pytest.approx(1 / 1.08)
+    assert reach(frame_scene(poses()), points) == pytest.approx(1 / 1.08)
     assert all(reach(camera, points) < 1 for camera in bn.orbit(poses(), 5))
 
 
@@ -77,5 +77,7 @@ def test_a_motion_is_framed_whole():
 def test_a_tightened_camera_fills_its_picture(height):
     ring = bn.Torus()
     for camera in bn.orbit(scene_of(ring), 3, distance=20, elevation=50):
-        tight = tightened(bn.Camera(camera.world_from_camera, height=height), scene_of(ring), (200, 100))
+        tight = tightened(
+            bn.Camera(camera.world_from_camera, None if height else 40, height), scene_of(ring), (200, 100)
+        )
         assert reach(tight, ring.positions, aspect=2) == pytest.approx(1 / 1.08)
