@@ -90,3 +90,28 @@ def test_tangents_agree_with_those_that_exporters_supplied(corpus, name):
         computed, supplied = ours.tangents[ours.indices], mesh.tangents[mesh.indices]
         assert (computed[..., 3] == supplied[..., 3]).all()
         assert (computed[..., :3] * supplied[..., :3]).sum(-1).min() > np.cos(np.radians(0.5))
+
+
+def test_normals_are_turned_to_agree_with_the_winding():
+    ball = bn.Sphere(segments=12)
+    used, half = np.unique(ball.indices), np.where(ball.positions[:, :1] > 0, -1, 1)
+    for indices, given, sign in ((ball.indices, -1, 1), (ball.indices[:, ::-1], 1, -1), (ball.indices, half, 1)):
+        mesh = bn.Mesh(ball.positions, indices, normals=ball.normals * given)
+        assert (mesh.normals[used] == sign * ball.normals[used]).all()
+
+
+def test_normals_bent_by_hand_are_kept():
+    leaves = np.random.default_rng(0).normal(size=(300, 3))
+    assert (bn.Mesh(leaves, normals=[(0, 1, 0)] * 300).normals == (0, 1, 0)).all()
+
+
+def test_tangents_follow_a_normal_maps_transform():
+    plane = bn.Plane()
+    mesh = bn.Mesh(plane.positions, plane.indices, uvs=plane.uvs).with_tangent_transform([[0, 2], [-1, 0]])
+    assert (mesh.with_tangents().tangents == (0, 0, 1, 1)).all()
+
+
+def test_copied_textures_stay_read_only():
+    texture = bn.Texture(np.zeros((2, 2)), transform=np.eye(2, 3))
+    for made in (copy.deepcopy(texture), pickle.loads(pickle.dumps(texture, 4))):
+        assert not made.pixels.flags.writeable and not made.transform.flags.writeable

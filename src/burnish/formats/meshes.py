@@ -30,11 +30,31 @@ def used_vertices(indices: np.ndarray, vertex_count: int) -> tuple[Any, np.ndarr
     return np.flatnonzero(is_used) + low, (np.cumsum(is_used, dtype=np.uint32) - 1)[indices]
 
 
-def checked_positions(positions: np.ndarray) -> np.ndarray:
-    positions = positions.astype(np.float32, copy=False)
-    if not np.isfinite(positions).all():
-        raise BurnishError(f"the position of vertex {np.argwhere(~np.isfinite(positions))[0, 0]} is NaN or infinite")
+def checked_positions(positions: np.ndarray, used: np.ndarray | None = None) -> np.ndarray:
+    """Floats that keep every digit. The vertices `used` (by default all) must be finite."""
+    positions = positions.astype(np.result_type(positions, np.float32), copy=False)
+    if len(lost := _lost(positions)) and used is not None:
+        lost = lost[np.isin(lost, used)]
+    if len(lost):
+        raise BurnishError(f"the position of vertex {lost[0]} is NaN or infinite")
     return positions
+
+
+def finite_points(source: Source, positions: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The N×1 `rows` of a point cloud, without the NaN that a depth camera writes where it saw nothing."""
+    if not len(lost := _lost(positions)):
+        return rows
+    kept = rows[~np.isin(rows[:, 0], lost)]
+    if len(kept) < len(rows):
+        if not len(kept):
+            raise BurnishError("all of its points are NaN or infinite")
+        source.warn(f"{len(rows) - len(kept):,} points are NaN or infinite", "they are left out")
+    return kept
+
+
+def _lost(positions: np.ndarray) -> np.ndarray:
+    is_finite = np.abs(positions) <= np.finfo(np.float32).max
+    return np.zeros(0, np.intp) if is_finite.all() else np.flatnonzero(~is_finite.all(1))
 
 
 def repaired_mesh(source: Source, arrays: dict[str, np.ndarray], indices: np.ndarray, mode: str) -> Mesh:

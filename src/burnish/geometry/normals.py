@@ -10,6 +10,7 @@ from burnish.geometry.vectors import (
     are_unit,
     at_corners,
     cross,
+    dot,
     runs,
     unit,
     unit_rows,
@@ -17,6 +18,7 @@ from burnish.geometry.vectors import (
 
 UP = (0, 1, 0)  # for a vertex that no face gives a direction
 CANCELLED = 1e-6  # a sum of angles this short is what rounding leaves of two faces back to back
+_SAMPLE = 512  # faces enough to tell whether a part of a mesh is inside out
 
 
 def face_normals(positions: np.ndarray, triangles: np.ndarray) -> np.ndarray:
@@ -50,3 +52,22 @@ def repaired_normals(given: np.ndarray, positions: np.ndarray, triangles: np.nda
     if (missing := ~normals.any(1)).any():
         normals[missing] = smooth_normals(positions, triangles)[missing]
     return normals
+
+
+def along_winding(normals: np.ndarray, positions: np.ndarray, triangles: np.ndarray) -> np.ndarray:
+    """Unit `normals`, negated where they oppose their faces, as after marching cubes or a mirrored export.
+
+    Normals that do not follow the surface at all, such as those bent by hand on foliage, are left as they are.
+    """
+    sample = _cosines(normals, positions, triangles[:: len(triangles) // _SAMPLE + 1])
+    if not (sample < -0.5).all(0).any() or (np.abs(sample[sample != 0]) > 0.5).mean() < 0.8:
+        return normals
+    votes = np.zeros(len(normals))
+    for run in runs(len(triangles)):
+        np.add.at(votes, triangles[run].T.ravel(), _cosines(normals, positions, triangles[run]).ravel())
+    return np.where(votes[:, None] < -0.25, -normals, normals)
+
+
+def _cosines(normals: np.ndarray, positions: np.ndarray, triangles: np.ndarray) -> np.ndarray:
+    """Between each corner's normal and its face's, 3×T."""
+    return dot(at_corners(normals, triangles), face_normals(positions, triangles).T[:, None])

@@ -15,7 +15,7 @@ from burnish.scene.arrays import finite_array, frozen, frozen_values
 CORNERS = {"triangles": 3, "lines": 2, "points": 1}
 
 _PER_VERTEX = ("positions", "offsets", "given_normals", "given_tangents", "uvs", "uvs1", "colors")
-_STORED = (*_PER_VERTEX, "origin", "indices", "one_sided", "mode", "flat")
+_STORED = (*_PER_VERTEX, "origin", "indices", "one_sided", "tangent_transform", "mode", "flat")
 _FAR = 32  # a mesh this many times its own size from the origin would lose five of float32's 24 bits
 _ZERO = frozen(np.zeros(3))
 
@@ -43,6 +43,7 @@ class Mesh:
     uvs1: np.ndarray | None
     colors: np.ndarray | None
     one_sided: np.ndarray | None
+    tangent_transform: np.ndarray | None = None
     _rest: "Mesh | None" = None
     _rows: np.ndarray | None = None  # of a mesh that `with_tangents` split: the vertex that each one was before
 
@@ -99,11 +100,16 @@ class Mesh:
         """The same mesh with these triangles (a bool for each) drawn from the front only."""
         return self._with(one_sided=_checked_sides(marked, len(self.indices)))
 
+    def with_tangent_transform(self, matrix: Any) -> "Mesh":
+        """The same mesh, whose computed tangents follow its UVs as a normal map's 2×2 transform moves them."""
+        return self._with(tangent_transform=finite_array("a tangent transform", matrix, (2, 2), dtype=np.float32))
+
     @cached_property
     def normals(self) -> np.ndarray:
-        """N×3 unit normals, given or computed."""
+        """N×3 unit normals, given or computed. They point to the side that the winding calls the front."""
         if self.given_normals is not None:
-            return frozen(geometry.repaired_normals(self.given_normals, self.offsets, self._triangles))
+            normals = geometry.repaired_normals(self.given_normals, self.offsets, self._triangles)
+            return frozen(geometry.along_winding(normals, self.offsets, self._triangles))
         if self._rest is not None and len(self._triangles):
             return frozen(self._rest._moving_normals.at(self.offsets))
         return frozen(geometry.smooth_normals(self.offsets, self._triangles))
@@ -148,14 +154,21 @@ class Mesh:
             return self._rest._moving_tangents.at(self.offsets, self.normals)
         if self.uvs is None:
             return geometry.any_tangents(self.normals)
-        return geometry.mikktspace(self.offsets, self.normals, self.uvs, self._triangles, split=False)[0]
+        return geometry.mikktspace(self.offsets, self.normals, self._as_mapped(self.uvs), self._triangles, split=False)[
+            0
+        ]
+
+    def _as_mapped(self, uvs: np.ndarray) -> np.ndarray:
+        return uvs if self.tangent_transform is None else uvs @ self.tangent_transform.T
 
     def _split(self, uv_set: int) -> "Mesh":
         mesh = self._faceted() if self.flat and self.mode == "triangles" else self._with(given_normals=self.normals)
         uvs = mesh.uvs1 if uv_set and mesh.uvs1 is not None else mesh.uvs
         if uvs is None or mesh.mode != "triangles":
             return mesh._with(given_tangents=geometry.any_tangents(mesh.normals), _rows=mesh._rows)
-        tangents, triangles, copied = geometry.mikktspace(mesh.offsets, mesh.normals, uvs, mesh.indices)
+        tangents, triangles, copied = geometry.mikktspace(
+            mesh.offsets, mesh.normals, self._as_mapped(uvs), mesh.indices
+        )
         if len(copied):
             mesh = mesh._of_vertices(np.concatenate([np.arange(len(mesh.offsets)), copied]))
         return mesh._with(indices=triangles, given_tangents=tangents, _rows=mesh._rows)
