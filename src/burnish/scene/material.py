@@ -24,7 +24,7 @@ SURFACE_SETTINGS = {
         ),
         Parameter("alpha_cutoff", "number", 0.5, "With `mask`, opacity under this is cut out.", 0),
         Parameter("double_sided", "bool", False, "Whether back faces are drawn."),
-        Parameter("unlit", "bool", False, "Show the colour as it is, whatever the light."),
+        Parameter("unlit", "bool", False, "Ignore the light: the colour is the radiance. The tone curve still applies."),
         Parameter("emissive", "color", (0.0, 0.0, 0.0), "The radiance that the surface gives off.", 0),
         Parameter("emissive_strength", "number", 1.0, "Multiplies `emissive`.", 0),
         Parameter("normal_scale", "number", 1.0, "The strength of `normal_map`."),
@@ -63,6 +63,8 @@ MAP_SLOTS = {
     "iridescence_map": MapSlot(False, {"iridescence": "r"}),
     "iridescence_thickness_map": MapSlot(False, {}),
     "thickness_map": MapSlot(False, {"thickness": "g"}),
+    "diffuse_transmission_map": MapSlot(False, {"diffuse_transmission": "a"}),
+    "diffuse_transmission_color_map": MapSlot(True, {"diffuse_transmission_color": "rgb"}),
 }
 
 

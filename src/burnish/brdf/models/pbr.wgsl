@@ -22,6 +22,9 @@ struct Parameters {
     iridescence_thickness: f32, // = 400 in [0, 100000]: The film's thickness in nanometres.
     iridescence_thickness_min: f32, // = 100 in [0, 100000] unswept: The thickness where its map is 0.
     transmission: f32,          // = 0 in [0, 1]: The share of the body's light that passes through.
+    dispersion: f32,            // = 0 in [0, 100] unswept: Splits light into colours in solid glass: 20 / the Abbe number.
+    diffuse_transmission: f32,  // = 0 in [0, 1]: The share of the matte light that leaves from the other side, as in a leaf.
+    diffuse_transmission_color: vec3f, // = 1 in [0, 1]: The colour of that light.
 }
 
 fn brdf(p: Parameters, l: vec3f, v: vec3f) -> Lobes {
