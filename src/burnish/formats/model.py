@@ -1,7 +1,6 @@
 """The way into every format: choose the reader, and finish what it read."""
 
 import os
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,8 @@ from burnish.errors import BurnishError, unknown
 from burnish.formats.contents import Choice, Contents, Selection
 from burnish.formats.source import Source, read_file
 from burnish.parameters import Parameter
-from burnish.scene import DirectionalLight, PointLight, Scene, SpotLight
+from burnish.scene import Scene
+from burnish.scene.placing import moved_camera, moved_settings, spatial_settings
 
 _FORMATS = {".glb": "gltf", ".gltf": "gltf", ".obj": "obj", ".ply": "ply", ".stl": "stl"}
 MODEL_SUFFIXES = tuple(_FORMATS)
@@ -80,8 +80,8 @@ def _stand_up(scene: Scene) -> None:
     for item in scene.objects:
         item.transform = turn @ item.transform
     for light in scene.lights:
-        if isinstance(light, PointLight):
-            light.position = turn[:3, :3] @ light.position
-        if isinstance(light, DirectionalLight | SpotLight):
-            light.direction = turn[:3, :3] @ light.direction
-    scene.cameras = [replace(camera, world_from_camera=turn @ camera.world_from_camera) for camera in scene.cameras]
+        vars(light).update(moved_settings(spatial_settings(light), turn))
+    cameras = {id(camera): moved_camera(camera, turn) for camera in scene.cameras}
+    scene.cameras = list(cameras.values())
+    for player in scene.players:
+        player.placement, player.cameras = turn, [cameras[id(camera)] for camera in player.cameras]

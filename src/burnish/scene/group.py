@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from burnish.errors import BurnishError
+from burnish.scene.animation.player import Choice, Player, Pose, lengths, poses, rebound
 from burnish.scene.arrays import frozen
 from burnish.scene.camera import Camera
 from burnish.scene.lights import Light
@@ -35,6 +36,7 @@ class Group:
     instance: int = 0
     _scene: "weakref.ref[Scene] | None" = None
     _cameras: list[Camera]
+    _players: list[Player]
     # Where the members are in the model's space, and what they were last given in the world's.
     _local: np.ndarray
     _placed: list[np.ndarray]
@@ -43,12 +45,16 @@ class Group:
 
     def __init__(self, model: "Scene") -> None:
         parts = model.checked_objects()
-        placed = [part.transform for part in parts]
-        lamps = [spatial_settings(light) for light in model.lights]
+        objects, lights = [part.alone() for part in parts], [copy.copy(light) for light in model.lights]
+        placed, lamps = [part.transform for part in parts], [spatial_settings(light) for light in lights]
+        players = [(player, IDENTITY) for player in model.players]
+        players += [(player, group.transform) for group in model.groups for player in group._players]
+        twins = dict(zip(map(id, (*parts, *model.lights)), (*objects, *lights), strict=True)) if players else {}
         self.__dict__.update(
-            objects=[part.alone() for part in parts],
-            lights=[copy.copy(light) for light in model.lights],
+            objects=objects,
+            lights=lights,
             _cameras=list(model.cameras),
+            _players=rebound(players, twins, objects),
             _local=np.array(placed).reshape(-1, 4, 4),
             _placed=placed,
             _local_lights=lamps,
@@ -61,13 +67,34 @@ class Group:
         """The model's own cameras, where they now are in the world."""
         return [moved_camera(camera, self.transform) for camera in self._cameras]
 
-    def twin(self) -> "Group":
-        """A copy in no scene, which shares this one's meshes and materials."""
+    @property
+    def animations(self) -> dict[str, float]:
+        """The names of the model's animations, and their lengths in seconds."""
+        return lengths(self._players)
+
+    def pose(self, animation: Choice = None, time: float | None = None) -> None:
+        """Pose the model as loading it at this time would. With neither argument, it returns to rest."""
+        found = poses(self._players, animation, time)
         self._note_edits()
+        self._take(found)
+
+    def _take(self, found: dict[Player, Pose]) -> None:
+        """Players write in the model's space, from which the members are then placed."""
+        for player in self._players:
+            if player in found and (replaced := player.apply(found[player])):
+                self._cameras[:] = [replaced.get(id(camera), camera) for camera in self._cameras]
+        if self._note_edits(IDENTITY):
+            self._place(self.transform)
+
+    def _twin(self, twins: dict[int, Any]) -> "Group":
+        """A copy in no scene. Its members are added to `twins`, by the `id` of their originals."""
+        self._note_edits()
+        state = {name: copy.copy(value) for name, value in self.__getstate__().items()}
+        for name in ("objects", "lights"):
+            state[name] = [twins.setdefault(id(member), copy.copy(member)) for member in state[name]]
+        state["_players"] = rebound([(player, IDENTITY) for player in self._players], twins, state["objects"])
         twin = object.__new__(Group)
-        own = {name: copy.copy(value) for name, value in self.__getstate__().items()}
-        own |= {name: [copy.copy(member) for member in own[name]] for name in ("objects", "lights")}
-        twin.__setstate__(own | {"instance": 0})
+        twin.__setstate__(state)
         return twin
 
     def remove(self) -> None:
@@ -88,26 +115,33 @@ class Group:
                 item._inherit(self)
             if name == "visible" and self.lights and (scene := self._scene and self._scene()):
                 self._switch_lights(scene, self.visible)
-        elif name in ("objects", "lights", "cameras", "instance"):
+        elif name in ("objects", "lights", "cameras", "animations", "instance"):
             raise BurnishError(f"a group's {name} cannot be set; these can: {', '.join(_SETTINGS)}")
         else:
             if name not in _SETTINGS:
                 warn_of_unknown("group", name, _SETTINGS)
             self.__dict__[name] = value
 
-    def _note_edits(self) -> None:
-        """A member that was moved by itself keeps its new place within the group."""
+    def _note_edits(self, model_from_world: np.ndarray | None = None) -> bool:
+        """A member that was moved by itself keeps its new place within the group. True if any was."""
         now = [item.transform for item in self.objects]
-        if len(now) != len(self._placed):
-            raise BurnishError("a group's list of objects was edited; use scene.add and scene.remove")
-        if not all(map(is_, now, self._placed)):
-            edited = [index for index, matrix in enumerate(now) if matrix is not self._placed[index]]
-            self._local[edited] = self._model_from_world() @ [now[index] for index in edited]
-            self.__dict__["_placed"] = now
-        for index, light in enumerate(self.lights):
-            if (settings := spatial_settings(light)) != self._placed_lights[index]:
-                self._local_lights[index] = moved_settings(settings, self._model_from_world())
-                self._placed_lights[index] = settings
+        if len(now) != len(self._placed) or len(self.lights) != len(self._placed_lights):
+            raise BurnishError("a group's list of objects or lights was edited; use scene.add and scene.remove")
+        lamps = [spatial_settings(light) for light in self.lights]
+        moved_lamps = [
+            index
+            for index, (lamp, placed) in enumerate(zip(lamps, self._placed_lights, strict=True))
+            if not all(value is placed.get(name) for name, value in lamp.items())
+        ]
+        if not moved_lamps and all(map(is_, now, self._placed)):
+            return False
+        matrix = self._model_from_world() if model_from_world is None else model_from_world
+        if moved := [index for index, transform in enumerate(now) if transform is not self._placed[index]]:
+            self._local[moved] = matrix @ np.array([now[index] for index in moved])
+        for index in moved_lamps:
+            self._local_lights[index] = moved_settings(lamps[index], matrix)
+        self.__dict__.update(_placed=now, _placed_lights=lamps)
+        return True
 
     def _model_from_world(self) -> np.ndarray:
         inverse = IDENTITY.copy()

@@ -18,6 +18,7 @@ class Instances:
 
     def __init__(self) -> None:
         self.numbered: dict[int, Instance] = {}
+        self.groups: dict[Group, None] = {}
         self._last = 0
         self._seen: list[SceneObject] = []
         self._seen_renumberings = -1
@@ -28,9 +29,18 @@ class Instances:
         self._last += 1
         self._seen_renumberings = -1
         Instances._renumberings += instance.instance not in (0, self._last)
-        self.numbered[self._last] = instance
         for each in (instance, *instance.objects) if isinstance(instance, Group) else (instance,):
             each.__dict__["instance"] = self._last
+        self.keep(instance)
+
+    def keep(self, instance: Instance) -> None:
+        self.numbered[instance.instance] = instance
+        self._last = max(self._last, instance.instance)
+        if isinstance(instance, Group):
+            self.groups[instance] = None
+
+    def drop(self, group: Group) -> None:
+        del self.numbered[group.instance], self.groups[group]
 
     def follow(self, objects: Sequence[Any]) -> None:
         """Catch up with edits made straight to a scene's list. What comes with a free number keeps it."""
@@ -47,15 +57,12 @@ class Instances:
                     "scene.add(…) takes meshes, models and lamps"
                 )
             present[item.group or item] = None
-        self.numbered = {
-            number: each
-            for number, each in self.numbered.items()
-            if each.instance == number and (each in present or (isinstance(each, Group) and not each.objects))
-        }
-        for each in present:
-            if each.instance:
-                self.numbered.setdefault(each.instance, each)
-        self._last = max(self._last, max(self.numbered, default=0))
+        present.update((group, None) for group in self.groups if not group.objects)  # a model may be only lamps
+        known = [each for number, each in self.numbered.items() if each.instance == number and each in present]
+        self.numbered, self.groups = {}, {}
+        for each in (*known, *present):
+            if each.instance and each.instance not in self.numbered:
+                self.keep(each)
         for each in present:
             self.add(each)
         self._seen, self._seen_renumberings = list(objects), Instances._renumberings

@@ -1,5 +1,7 @@
 """The scene: objects, with their light and surroundings."""
 
+import copy
+import dataclasses
 import os
 import weakref
 from collections import defaultdict
@@ -11,6 +13,7 @@ import numpy as np
 
 from burnish.errors import BurnishError
 from burnish.parameters import Checked, Parameter, setting
+from burnish.scene.animation.player import Choice, Player, lengths, poses, rebound
 from burnish.scene.camera import Camera
 from burnish.scene.environment import Environment
 from burnish.scene.group import Group
@@ -18,7 +21,7 @@ from burnish.scene.instances import Instances
 from burnish.scene.lights import Light
 from burnish.scene.material import Material
 from burnish.scene.mesh import Mesh
-from burnish.scene.objects import SceneObject, checked_label, checked_transform
+from burnish.scene.objects import IDENTITY, SceneObject, checked_label, checked_transform
 from burnish.scene.texture import Texture
 
 MOST_TRIANGLES = 1_000_000_000  # with every instance counted; three vertices each must fit in 32 bits
@@ -49,6 +52,7 @@ class Scene(Checked):
     warnings: list[str] = field(default_factory=list)  # what was repaired or left out while loading
     _: KW_ONLY
     exposure: float = setting("number", 0.0, "Stops by which the picture is brightened, unless a render says.", -64, 64)
+    players: list[Player] = field(default_factory=list)  # what `pose` plays; readers set it
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name == "background":
@@ -76,7 +80,48 @@ class Scene(Checked):
     def groups(self) -> list[Group]:
         """The models that were added."""
         self.checked_objects()
-        return [each for each in self._instances.numbered.values() if isinstance(each, Group)]
+        return list(self._instances.groups)
+
+    @property
+    def animations(self) -> dict[str, float]:
+        """The names and lengths in seconds of the scene's animations, and of its groups'."""
+        return lengths([*self.players, *(player for group in self.groups for player in group._players)])
+
+    def pose(self, animation: Choice = None, time: float | None = None) -> None:
+        """Pose all that has this animation, as loading it at this time would. With neither, all returns to rest."""
+        groups = [group for group in self.groups if group._players]
+        found = poses([*self.players, *(player for group in groups for player in group._players)], animation, time)
+        for group in groups:
+            group._note_edits()
+        for player in self.players:
+            if player in found and (replaced := player.apply(found[player])):
+                self.cameras[:] = [replaced.get(id(camera), camera) for camera in self.cameras]
+                self.camera = replaced.get(id(self.camera), self.camera)
+        for group in groups:
+            group._take(found)
+
+    def copy(self) -> "Scene":
+        """A scene that can be edited and posed apart from this one, and that shares its meshes and materials."""
+        twins: dict[int, Any] = {}
+        groups = [group._twin(twins) for group in self.groups]
+        for each in (*self.objects, *self.lights):
+            if id(each) not in twins:
+                twins[id(each)] = copy.copy(each)
+        objects = [twins[id(item)] for item in self.objects]
+        scene = dataclasses.replace(
+            self,
+            objects=objects,
+            lights=[twins[id(light)] for light in self.lights],
+            environment=copy.copy(self.environment),
+            ground=copy.copy(self.ground),
+            cameras=list(self.cameras),
+            warnings=list(self.warnings),
+            players=rebound([(player, IDENTITY) for player in self.players], twins, objects),
+        )
+        for group in groups:
+            scene._instances.keep(group)
+            group.__dict__["_scene"] = weakref.ref(scene)
+        return scene
 
     @overload
     def add(self, item: Light) -> Light: ...
@@ -131,7 +176,8 @@ class Scene(Checked):
         checked_transform(given.get("transform")), checked_label(given.get("label"))
         group = Group(model) if isinstance(model, Scene) else model
         if group._scene and group._scene():  # a group that was removed comes back; one that is in a scene is copied
-            group = group.twin()
+            group = group._twin({})
+            group.__dict__["instance"] = 0
         if (material := given.pop("material", None)) is not None:
             for item in group.objects:
                 item.material = material
@@ -149,7 +195,7 @@ class Scene(Checked):
             self.objects[:] = [each for each in self.objects if each.group is not item]
             item._switch_lights(self, False)
             item.__dict__["_scene"] = None
-            del self._instances.numbered[item.instance]
+            self._instances.drop(item)
             self.checked_objects()  # lets go of its objects
             return
         among: list[Any] = self.lights if isinstance(item, Light) else self.objects
@@ -180,12 +226,12 @@ class Scene(Checked):
                 placed[item.mesh].append(item.transform)
         for mesh, matrices in placed.items():
             transforms = np.array(matrices)
-            origins = transforms[:, :3, :3] @ getattr(mesh, "origin", np.zeros(3)) + transforms[:, :3, 3]
-            step = max(1, _POINTS_AT_ONCE // len(mesh.positions))
+            origins = transforms[:, :3, :3] @ mesh.origin + transforms[:, :3, 3]
+            step = max(1, _POINTS_AT_ONCE // len(mesh.offsets))
             for start in range(0, len(transforms), step):
                 some = slice(start, start + step)
                 yield np.swapaxes(
-                    transforms[some, :3, :3] @ getattr(mesh, "offsets", mesh.positions).T + origins[some, :, None], 1, 2
+                    transforms[some, :3, :3] @ mesh.offsets.T + origins[some, :, None], 1, 2
                 )
 
     def bounds(self) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from burnish.errors import BurnishError
-from burnish.formats.gltf.schema import SUPPORTED_EXTENSIONS, Gltf, Header
+from burnish.formats.gltf.schema import Gltf, Header, is_supported
 from burnish.formats.source import Source
 
 _KHRONOS_EXTENSION = re.compile(rb'"((?:KHR|EXT)_\w+)"\s*:\s*\{')
@@ -21,7 +21,7 @@ def open_container(source: Source, data: bytes) -> tuple[Gltf, memoryview | None
     text, binary = _chunks(data) if data.startswith(b"glTF") else (data, None)
     text = text.removeprefix(b"\xef\xbb\xbf").rstrip(b"\0")
     try:
-        gltf = msgspec.json.decode(text, type=Gltf)
+        gltf = _decoded(text)
     except (msgspec.DecodeError, UnicodeDecodeError) as complaint:
         gltf = _decoded_leniently(text)
         source.warn(f"its JSON breaks the specification ({complaint})", "it is read as far as its meaning is clear")
@@ -29,9 +29,9 @@ def open_container(source: Source, data: bytes) -> tuple[Gltf, memoryview | None
         raise BurnishError(_TOO_DEEP) from None
     _check_header(gltf)
     undeclared = (name.decode() for name in _KHRONOS_EXTENSION.findall(text))
-    extensions = {name: name in SUPPORTED_EXTENSIONS for name in sorted({*gltf.extensions_used, *undeclared})}
-    for name, is_supported in extensions.items():
-        if not is_supported:
+    extensions = {name: is_supported(name) for name in sorted({*gltf.extensions_used, *undeclared})}
+    for name, is_read in extensions.items():
+        if not is_read:
             source.warn(f"the optional extension {name} is not supported", "it is ignored")
     return gltf, binary, extensions
 
@@ -59,10 +59,24 @@ def _chunks(data: bytes) -> tuple[bytes, memoryview | None]:
     return bytes(chunks[b"JSON"]), chunks.get(b"BIN\0")
 
 
-def _decoded_leniently(text: bytes) -> Gltf:
-    """Read what careless exporters write: null, NaN or -1 for "none", 1.0 or "1" for 1, names that are not UTF-8."""
+def _decoded(text: bytes) -> Gltf:
     try:
-        tree = json.loads(text.decode(errors="replace"), parse_constant=lambda _: None, object_hook=_without_blanks)
+        return msgspec.json.decode(text, type=Gltf)
+    except msgspec.ValidationError:  # the specification lets an integer be written as 3.0 or 3e0, and msgspec does not
+        return msgspec.convert(msgspec.json.Decoder(float_hook=_number).decode(text), Gltf)
+
+
+def _number(text: str) -> float:
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 1 << 53 else value
+
+
+def _decoded_leniently(text: bytes) -> Gltf:
+    """Read what careless exporters write: null, NaN or -1 for "none", "1" for 1, names that are not UTF-8."""
+    try:
+        tree = json.loads(
+            text.decode(errors="replace"), parse_float=_number, parse_constant=lambda _: None, object_hook=_without_blanks
+        )
         _check_header(msgspec.convert(tree, Header, strict=False))
         return msgspec.convert(tree, Gltf, strict=False)
     except json.JSONDecodeError as error:
@@ -91,5 +105,5 @@ def _check_header(header: Header) -> None:
         raise BurnishError(f"it is glTF {header.asset.version}, and only glTF 2 is supported")
     if not re.fullmatch(r"2(\.0)*", str(header.asset.min_version)):
         raise BurnishError(f"it needs a reader of glTF {header.asset.min_version}, and only 2.0 is supported")
-    if missing := [name for name in header.extensions_required if name not in SUPPORTED_EXTENSIONS]:
+    if missing := [name for name in header.extensions_required if not is_supported(name)]:
         raise BurnishError(f"it requires the extension {' and '.join(missing)}, which is not supported")

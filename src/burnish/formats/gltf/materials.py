@@ -2,17 +2,22 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from burnish.formats.gltf import schema_materials as schema
+from burnish.formats.gltf.animation import Animations
 from burnish.formats.gltf.document import Document, item
+from burnish.formats.gltf.pointers import Animated
 from burnish.formats.gltf.primitives import Needs
-from burnish.formats.gltf.textures import Textures
+from burnish.formats.gltf.textures import Textures, uv_matrix
 from burnish.formats.materials import clamped_material
-from burnish.scene import Material, Texture
+from burnish.scene import Material, PbrMaterial, Texture
+from burnish.scene.animation.rig import Settings as AnimatedSettings
 from burnish.scene.arrays import frozen
+from burnish.scene.material import settings_for
 
 Settings = dict[str, Any]  # a map is still a TextureInfo
 
@@ -24,31 +29,52 @@ _NEED_TANGENTS = {"normal_map", "clearcoat_normal_map", "anisotropy"}
 class Materials:
     """`needs` starts a material's images decoding, and `material` waits for them. None is the default material."""
 
-    def __init__(self, document: Document, textures: Textures) -> None:
+    def __init__(self, document: Document, textures: Textures, animations: Animations) -> None:
         self._document, self._source, self._textures = document, document.source, textures
+        self._animations = animations
         self._plans: dict[int | None, tuple[Settings, Needs]] = {}
         self._materials: dict[int | None, Material] = {}
+        self._animated: dict[int | None, AnimatedSettings] = {}
         self._roughness: dict[tuple[int, float], np.ndarray] = {}
 
     def needs(self, index: int | None) -> Needs:
         if index not in self._plans:
             described = self._described(index)
+            found = None if index is None else self._animations.fields(("materials", index), described)
             with self._source.at(f"materials[{index}]"):
-                settings = {key: value for key, value in _settings(described).items() if value is not None}
-                needs = Needs(self._uv_sets(settings), tangents=not _NEED_TANGENTS.isdisjoint(settings))
+                # A layer that animation brings up from 0 needs its maps and tangents from the start.
+                settings = _given(_settings(found[0].filled(1.0) if found else described))
+                oriented = _maps(settings) | _maps(_settings(described))
+                needs = Needs(
+                    self._uv_sets(settings),
+                    tangents=not _NEED_TANGENTS.isdisjoint(settings),
+                    tangent_transform=_tangent_transform(oriented),
+                    mesh_units=bool(settings.get("thickness")),
+                )
                 for info in _maps(settings).values():
                     self._textures.request(info)
             self._plans[index] = settings, needs
         return self._plans[index][1]
 
+    def animated(self, index: int | None) -> AnimatedSettings | None:
+        """What animation changes of a material that was made."""
+        return self._animated.get(index)
+
     def material(self, index: int | None) -> Material:
         if index not in self._materials:
             settings, needs = self._plans[index]
             with self._source.at(f"materials[{index}]"):
-                values: Settings = settings | {
+                textures = {
                     slot: self._textures.texture(info, needs.uv_sets.index(info.uv_set))
                     for slot, info in _maps(settings).items()
                 }
+                values: Settings = settings | textures
+                if index is not None and (found := self._animations.fields(("materials", index), self._described(index))):
+                    animated, slots = found
+                    self._animated[index] = AnimatedSettings(
+                        slots, partial(_posed, animated, animated.changing(_settings), textures)
+                    )
+                    values = _textured(_given(_settings(animated.described)), textures)
                 if glossiness := values.pop(_GLOSSINESS, None):
                     values["metallic_roughness_map"] = self._roughness_map(glossiness, 1 - values["roughness"])
                     values["roughness"] = 1.0
@@ -87,6 +113,37 @@ def _maps(settings: Settings) -> dict[str, schema.TextureInfo]:
     return {slot: info for slot, info in settings.items() if isinstance(info, schema.TextureInfo)}
 
 
+def _given(settings: Settings) -> Settings:
+    return {key: value for key, value in settings.items() if value is not None}
+
+
+def _tangent_transform(maps: dict[str, schema.TextureInfo]) -> np.ndarray | None:
+    """None unless the map that gives directions is turned or mirrored."""
+    info = next((maps[slot] for slot in ("normal_map", "clearcoat_normal_map", "anisotropy_map") if slot in maps), None)
+    transform = info and info.extensions.transform
+    matrix = uv_matrix(transform)
+    if matrix is None or not np.isfinite(matrix.astype(np.float32)).all() or not np.linalg.det(matrix[:, :2]):
+        return None
+    return None if transform and not transform.rotation and min(transform.scale) > 0 else matrix[:, :2]
+
+
+def _textured(settings: Settings, textures: dict[str, Texture | None]) -> Settings:
+    """`settings` with each map's texture, under the transform that they give it."""
+    return settings | {
+        slot: (texture := textures.get(slot)) and replace(texture, transform=uv_matrix(info.extensions.transform))
+        for slot, info in _maps(settings).items()
+    }
+
+
+def _posed(
+    animated: Animated, names: tuple[str, ...], textures: dict[str, Texture | None], values: list[float]
+) -> Settings:
+    """A cubic overshoots its keys, so values are clamped."""
+    settings, parameters = _settings(animated.at(values)), settings_for(PbrMaterial().model)
+    posed = _textured({name: settings.get(name) for name in names}, textures)
+    return posed | {name: parameters[name].clamped(value) for name, value in _given(posed).items() if name in parameters}
+
+
 def _settings(material: schema.Material) -> Settings:
     extensions = material.extensions
     if extensions.specular_glossiness:
@@ -100,7 +157,7 @@ def _settings(material: schema.Material) -> Settings:
         return {key: value for key, value in settings.items() if "_map" not in key or key == "base_color_map"} | {
             "unlit": True
         }
-    return _reflectance(extensions) | settings | _surface(material) | _coats(extensions) | _glass(extensions)
+    return _reflectance(extensions) | settings | _surface(material) | _coats(extensions) | _transmission(extensions)
 
 
 def _body(color: tuple[float, ...], texture: schema.TextureInfo | None) -> Settings:
@@ -188,12 +245,20 @@ def _coats(extensions: schema.MaterialExtensions) -> Settings:
     return settings
 
 
-def _glass(extensions: schema.MaterialExtensions) -> Settings:
-    glass = extensions.transmission
-    if not (glass and glass.transmission_factor):
-        return {}
-    settings: Settings = {"transmission": glass.transmission_factor, "transmission_map": glass.transmission_texture}
-    if volume := extensions.volume:
+def _transmission(extensions: schema.MaterialExtensions) -> Settings:
+    settings: Settings = {}
+    if (glass := extensions.transmission) and glass.transmission_factor:
+        settings |= {"transmission": glass.transmission_factor, "transmission_map": glass.transmission_texture}
+        if (prism := extensions.dispersion) and prism.dispersion:
+            settings["dispersion"] = prism.dispersion
+    if (leaf := extensions.diffuse_transmission) and leaf.diffuse_transmission_factor:
+        settings |= {
+            "diffuse_transmission": leaf.diffuse_transmission_factor,
+            "diffuse_transmission_map": leaf.diffuse_transmission_texture,
+            "diffuse_transmission_color": leaf.diffuse_transmission_color_factor[:3],
+            "diffuse_transmission_color_map": leaf.diffuse_transmission_color_texture,
+        }
+    if settings and (volume := extensions.volume):
         distance = volume.attenuation_distance
         settings |= {
             "thickness": volume.thickness_factor,

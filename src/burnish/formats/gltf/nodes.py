@@ -1,6 +1,7 @@
 """The node hierarchy: which nodes a scene shows, and where."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from burnish.formats.gltf.document import item
 from burnish.formats.gltf.schema import Instancing, Node
 from burnish.formats.limits import check_limit
 from burnish.formats.source import Source
+from burnish.scene.animation.skeleton import composed
 
 _INSTANCE_ATTRIBUTES = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE": (1, 1, 1)}
 
@@ -17,35 +19,36 @@ _INSTANCE_ATTRIBUTES = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCA
 class Hierarchy:
     """Walked without recursion, so that depth costs nothing. A node with several parents is shown under each."""
 
-    def __init__(self, source: Source, nodes: Sequence[Node], roots: Sequence[int] | None) -> None:
-        """Without `roots`, every node is shown."""
+    def __init__(self, source: Source, nodes: Sequence[Node], roots: Sequence[int] | None, hiding: set[int]) -> None:
+        """Without `roots`, every node is in the scene. Animation can show the nodes in `hiding`, so they are kept."""
         check_limit("objects", len(nodes))
-        self._source = source
         self._parents = _parents(source, nodes)
-        self._order = _parents_first(nodes, self._parents)
+        self.order = _parents_first(nodes, self._parents)
         if roots is None:
             roots = [index for index, parents in enumerate(self._parents) if not parents]
-        self.shown = _reached(nodes, roots)
-        self._is_shown = set(self.shown)
+        self.reached = _reached(nodes, roots, lambda _: True)  # a hidden node keeps its camera
+        self.shown = _reached(nodes, roots, lambda index: nodes[index].is_visible or index in hiding)
         self.copies = [1] * len(nodes)
-        for index in self._order:
-            self.copies[index] = sum(self.copies[parent] for parent in self._placing_parents(index)) or 1
+        for index in self.order:
+            self.copies[index] = sum(self.copies[parent] for parent in self.placing_parents(index)) or 1
             check_limit("objects", self.copies[index])
         check_limit("objects", sum(self.copies))
+        self.local_matrices = _local_matrices(source, nodes)
 
-    def world_matrices(self, nodes: Sequence[Node]) -> list[np.ndarray]:
-        """For each of these (posed) nodes, K×4×4 matrices: one for each copy."""
-        worlds = list(_local_matrices(self._source, nodes)[:, None])
-        for index in self._order:
-            if above := [worlds[parent] for parent in self._placing_parents(index)]:
+    @cached_property
+    def worlds(self) -> list[np.ndarray]:
+        """For each node at rest, K×4×4 matrices: one for each copy."""
+        worlds = list(self.local_matrices[:, None])
+        for index in self.order:
+            if above := [worlds[parent] for parent in self.placing_parents(index)]:
                 worlds[index] = (above[0] if len(above) == 1 else np.concatenate(above)) @ worlds[index]
         return worlds
 
-    def _placing_parents(self, index: int) -> list[int]:
+    def placing_parents(self, index: int) -> list[int]:
         parents = self._parents[index]
-        if index not in self._is_shown:  # it may still be a joint
-            return parents[:1]
-        return [parent for parent in parents if parent in self._is_shown]
+        if index not in self.shown:  # it may still be a joint, or carry a camera
+            return ([parent for parent in parents if parent in self.reached] or parents)[:1]
+        return [parent for parent in parents if parent in self.shown]
 
 
 def _parents(source: Source, nodes: Sequence[Node]) -> list[list[int]]:
@@ -78,17 +81,17 @@ def _parents_first(nodes: Sequence[Node], parents: list[list[int]]) -> list[int]
     return order
 
 
-def _reached(nodes: Sequence[Node], roots: Sequence[int]) -> list[int]:
-    """The visible nodes under `roots`, depth first: the order in which objects get their ids."""
+def _reached(nodes: Sequence[Node], roots: Sequence[int], enters: Callable[[int], bool]) -> dict[int, None]:
+    """The nodes under `roots`, depth first: the order in which objects get their ids."""
     reached: dict[int, None] = {}
     stack = list(reversed(roots))
     while stack:
         index = stack.pop()
         node = item(nodes, index, "nodes")
-        if index not in reached and (node.extensions.visibility is None or node.extensions.visibility.visible):
+        if index not in reached and enters(index):
             reached[index] = None
             stack.extend(reversed(node.children))
-    return list(reached)
+    return reached
 
 
 def _local_matrices(source: Source, nodes: Sequence[Node]) -> np.ndarray:
@@ -103,24 +106,6 @@ def _local_matrices(source: Source, nodes: Sequence[Node]) -> np.ndarray:
             if max(*map(abs, node.matrix[3:12:4]), abs(node.matrix[15] - 1)) > 1e-4:
                 with source.at(f"nodes[{index}]"):
                     source.warn("its matrix's last row is not 0, 0, 0, 1", "that row is ignored")
-    return matrices
-
-
-def composed(translations: np.ndarray, rotations: np.ndarray, scales: np.ndarray) -> np.ndarray:
-    """N×4×4 matrices that scale, then rotate by quaternions (x, y, z, w), then translate."""
-    lengths = np.linalg.norm(rotations, axis=1, keepdims=True)
-    x, y, z, w = (rotations / np.where(lengths > 0, lengths, 1)).T
-    turns = np.array(
-        [
-            [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
-            [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
-            [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
-        ]
-    )
-    matrices = np.zeros((len(rotations), 4, 4))
-    matrices[:, :3, :3] = turns.transpose(2, 0, 1) * scales[:, None]
-    matrices[:, :3, 3] = translations
-    matrices[:, 3, 3] = 1
     return matrices
 
 
@@ -139,7 +124,7 @@ def instance_matrices(source: Source, accessors: Accessors, instancing: Instanci
     parts = [
         accessors.read(instancing.attributes[name], f"VEC{len(default)}").floats().astype(np.float64)
         if name in instancing.attributes
-        else np.tile(default, (count, 1))
+        else np.tile(np.float64(default), (count, 1))
         for name, default in _INSTANCE_ATTRIBUTES.items()
     ]
     return composed(*parts)

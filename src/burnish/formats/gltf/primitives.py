@@ -1,7 +1,7 @@
 """A primitive as a Mesh: decompressed, joined by its mode, morphed and skinned."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from burnish.formats.gltf.accessors import DTYPES, Accessors, Elements
 from burnish.formats.gltf.compression import decode_draco
 from burnish.formats.gltf.document import Document
 from burnish.formats.gltf.schema import Primitive
-from burnish.formats.gltf.skinning import skinned
 from burnish.formats.meshes import repaired_mesh, used_vertices
-from burnish.scene import Mesh
+from burnish.scene.animation.deformers import Arrays, Deformer, Influences, Target
+from burnish.scene.animation.rig import ShapeState, inputs_of
 
 POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = range(7)
 _MESH_MODES = ("points", "lines", "lines", "lines", "triangles", "triangles", "triangles")
@@ -34,6 +34,17 @@ class Needs:
 
     uv_sets: tuple[int | None, int | None]  # the file's sets that become `uvs` and `uvs1`, where maps use them
     tangents: bool
+    tangent_transform: np.ndarray | None  # 2×2: tangents that are generated follow the UVs that the normal map sees
+    mesh_units: bool  # it has a thickness, which is measured in them
+
+
+class Part(NamedTuple):
+    """A primitive at rest, and what can deform it."""
+
+    rest: ShapeState
+    deformer: Deformer | None
+    is_skinned: bool
+    is_mirrored: bool
 
 
 def declared_size(accessors: Accessors, primitive: Primitive) -> tuple[int, int]:
@@ -48,28 +59,42 @@ def declared_size(accessors: Accessors, primitive: Primitive) -> tuple[int, int]
 class PrimitiveReader:
     def __init__(self, document: Document, accessors: Accessors, primitive: Primitive) -> None:
         self._source, self._accessors, self._primitive = document.source, accessors, primitive
+        self._document = document
         self._decoded: dict[str, np.ndarray] = {}
         self._faces: np.ndarray | None = None
         if draco := primitive.extensions.draco:
             self._decoded, self._faces = decode_draco(document.view(draco.buffer_view), draco)
 
-    def mesh(self, needs: Needs, morph_weights: tuple[float, ...], joints: np.ndarray | None) -> Mesh | None:
-        """None if there is nothing to draw. With `joints`, the skin's matrices, the mesh is in world space."""
+    def part(self, needs: Needs, weights: np.ndarray, morphs: bool, joints: np.ndarray | None) -> Part | None:
+        """None if there is nothing to draw. With `joints`, the skin's matrices, the mesh is in the model's space."""
         count = self._vertex_count()
         indices = self._indices(count) if count else np.zeros(0, np.uint32)
         if not indices.size:
             self._source.warn("it has too few positions to draw", "it is left out")
             return None
         rows, indices = used_vertices(indices, count)
-        arrays = {
-            name: self._morphed(attribute, count, rows, morph_weights)
-            for name, attribute in self._wanted(needs).items()
-        }
-        if joints is not None:
-            arrays, is_mirrored = skinned(self._source, arrays, *self._influences(count, rows), joints)
-            indices = indices[:, ::-1] if is_mirrored else indices
+        wanted = self._wanted(needs)
+        arrays = {name: self._attribute(attribute, count).floats(rows) for name, attribute in wanted.items()}
+        numbers = [number for number, weight in enumerate(weights[: len(self._primitive.targets)]) if weight or morphs]
+        targets = [
+            self._target(number, name, attribute, count, rows, arrays[name].shape[1])
+            for number in numbers
+            for name, attribute in wanted.items()
+            if attribute in self._primitive.targets[number]
+        ]
+        deformer, frame, is_mirrored = None, None, False
+        if targets or joints is not None:
+            influences = None if joints is None else self._influences(count, rows, len(joints))
+            deformer = Deformer(_moving(arrays, targets), targets, influences, needs.mesh_units)
+            deformed, frame, is_mirrored = deformer.at(weights, joints)
+            arrays, indices = arrays | deformed, indices[:, ::-1] if is_mirrored else indices
+            if not np.isfinite(arrays["positions"].astype(np.float32)).all():
+                raise BurnishError("the position of a morphed or skinned vertex is NaN or infinite")
         mode = "triangles" if self._faces is not None else _MESH_MODES[self._primitive.mode]
-        return repaired_mesh(self._source, arrays, indices, mode)
+        mesh = repaired_mesh(self._source, arrays, indices, mode)
+        if needs.tangent_transform is not None and mesh.given_tangents is None:
+            mesh = mesh.with_tangent_transform(needs.tangent_transform)
+        return Part(ShapeState(inputs_of(weights, joints), mesh, frame), deformer, joints is not None, is_mirrored)
 
     def _vertex_count(self) -> int:
         if "POSITION" not in self._primitive.attributes:
@@ -108,23 +133,26 @@ class PrimitiveReader:
                 elements = Elements(elements.stored, True)
             return _at_least(elements, count or 0)
 
-    def _morphed(self, name: str, count: int, rows: Any, weights: tuple[float, ...]) -> np.ndarray:
-        values = self._attribute(name, count).floats(rows)
-        for number, (weight, target) in enumerate(zip(weights, self._primitive.targets, strict=False)):
-            if weight and name in target:
-                with self._source.at(f"targets[{number}].{name}"):
-                    elements = self._accessors.read(target[name], f"VEC{values.shape[1]}", "VEC3")
-                    offsets = _at_least(elements, count).floats(rows)[:, : values.shape[1]]
-                values = values.copy()
-                values[:, : offsets.shape[1]] += np.float32(weight) * offsets
-        return values
+    def _target(self, number: int, name: str, attribute: str, count: int, rows: Any, width: int) -> Target:
+        with self._source.at(f"targets[{number}].{attribute}"):
+            elements = self._accessors.read(self._primitive.targets[number][attribute], f"VEC{width}", "VEC3")
+            offsets = _at_least(elements, count).floats(rows)[:, :width]
+            target = Target.of(number, name, offsets if name == "positions" else _finite(offsets))
+            self._document.reserve(target.offsets.nbytes)
+        return target
 
-    def _influences(self, count: int, rows: Any) -> tuple[np.ndarray, np.ndarray]:
+    def _influences(self, count: int, rows: Any, joint_count: int) -> Influences:
         sets = range(influence_sets(self._primitive))
-        return (
-            np.hstack([self._attribute(f"JOINTS_{n}", count).stored[rows] for n in sets]),
-            np.hstack([self._attribute(f"WEIGHTS_{n}", count).floats(rows) for n in sets]),
-        )
+        joints = np.hstack([self._attribute(f"JOINTS_{n}", count).stored[rows] for n in sets])
+        weights = np.hstack([self._attribute(f"WEIGHTS_{n}", count).floats(rows) for n in sets])
+        joints = np.where(weights != 0, joints, 0).astype(np.intp)  # what has no weight is often left as rubbish
+        if not 0 <= joints.min() <= joints.max() < joint_count:
+            raise BurnishError(f"joint {joints.max()} is out of range: the skin has {joint_count}")
+        totals = weights.sum(axis=1)
+        if not (totals > 0).all():
+            self._source.warn("some vertices have no joint weights", "they follow the first joint")
+            weights = np.where((totals > 0)[:, None], weights, np.eye(1, weights.shape[1], dtype=np.float32))
+        return Influences(joints, weights / weights.sum(axis=1, keepdims=True))
 
     def _indices(self, vertex_count: int) -> np.ndarray:
         if self._faces is not None:
@@ -150,6 +178,17 @@ def influence_sets(primitive: Primitive) -> int:
     while f"JOINTS_{count}" in primitive.attributes and f"WEIGHTS_{count}" in primitive.attributes:
         count += 1
     return count
+
+
+def _moving(arrays: Arrays, targets: list[Target]) -> Arrays:
+    """Copies of the arrays that deform, because views would keep the whole file in memory."""
+    names = {"positions", "normals", "tangents", *(target.name for target in targets)}
+    return {name: array.copy() if name == "positions" else _finite(array) for name, array in arrays.items() if name in names}
+
+
+def _finite(array: np.ndarray) -> np.ndarray:
+    """A direction that is zero is taken as missing, and computed from the faces."""
+    return np.where(np.isfinite(array).all(axis=1, keepdims=True), array, np.float32(0))
 
 
 def _at_least(elements: Elements, count: int) -> Elements:

@@ -13,10 +13,13 @@ SUPPORTED_EXTENSIONS = frozenset(
         "EXT_mesh_gpu_instancing",
         "EXT_meshopt_compression",
         "EXT_texture_webp",
+        "KHR_animation_pointer",
         "KHR_draco_mesh_compression",
         "KHR_lights_punctual",
         "KHR_materials_anisotropy",
         "KHR_materials_clearcoat",
+        "KHR_materials_diffuse_transmission",
+        "KHR_materials_dispersion",
         "KHR_materials_emissive_strength",
         "KHR_materials_ior",
         "KHR_materials_iridescence",
@@ -34,6 +37,12 @@ SUPPORTED_EXTENSIONS = frozenset(
         "KHR_texture_transform",
     }
 )
+# These describe the model, and change no picture.
+METADATA_EXTENSIONS = ("KHR_xmp", "EXT_structural_metadata", "EXT_mesh_features", "EXT_instance_features")
+
+
+def is_supported(extension: str) -> bool:
+    return extension in SUPPORTED_EXTENSIONS or extension.startswith(METADATA_EXTENSIONS)
 
 
 class Named(Property, frozen=True):
@@ -153,6 +162,10 @@ class Node(Named, frozen=True):
     weights: tuple[float, ...] = ()
     extensions: NodeExtensions = NodeExtensions()
 
+    @property
+    def is_visible(self) -> bool:
+        return self.extensions.visibility is None or self.extensions.visibility.visible
+
 
 class Scene(Named, frozen=True):
     nodes: tuple[Index, ...] = ()
@@ -163,9 +176,18 @@ class Skin(Property, frozen=True):
     inverse_bind_matrices: Index | None = None
 
 
+class Pointer(Property, frozen=True):
+    pointer: str = ""
+
+
+class AnimationTargetExtensions(Property, frozen=True):
+    pointer: Pointer | None = extension("KHR_animation_pointer")
+
+
 class AnimationTarget(Property, frozen=True):
     path: str
     node: Index | None = None
+    extensions: AnimationTargetExtensions = AnimationTargetExtensions()
 
 
 class AnimationChannel(Property, frozen=True):
@@ -187,6 +209,8 @@ class Animation(Named, frozen=True):
 class Lens(Property, frozen=True):
     yfov: float = 0.0
     ymag: float = 0.0
+    xmag: float = 0.0  # with `aspect_ratio`, unused but valid to animate
+    aspect_ratio: float = 0.0
     znear: float | None = None
     zfar: float | None = None
 

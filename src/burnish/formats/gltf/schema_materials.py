@@ -127,6 +127,17 @@ class Transmission(Property, frozen=True):
     transmission_texture: TextureInfo | None = None
 
 
+class DiffuseTransmission(Property, frozen=True):
+    diffuse_transmission_factor: float = 0.0
+    diffuse_transmission_texture: TextureInfo | None = None
+    diffuse_transmission_color_factor: Color = WHITE
+    diffuse_transmission_color_texture: TextureInfo | None = None
+
+
+class Dispersion(Property, frozen=True):
+    dispersion: float = 0.0
+
+
 class Volume(Property, frozen=True):
     thickness_factor: float = 0.0
     thickness_texture: TextureInfo | None = None
@@ -145,6 +156,8 @@ class MaterialExtensions(Property, frozen=True):
     anisotropy: Anisotropy | None = extension("KHR_materials_anisotropy")
     iridescence: Iridescence | None = extension("KHR_materials_iridescence")
     transmission: Transmission | None = extension("KHR_materials_transmission")
+    diffuse_transmission: DiffuseTransmission | None = extension("KHR_materials_diffuse_transmission")
+    dispersion: Dispersion | None = extension("KHR_materials_dispersion")
     volume: Volume | None = extension("KHR_materials_volume")
 
 

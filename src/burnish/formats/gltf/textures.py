@@ -42,7 +42,7 @@ class Textures:
         sampler, transform = self._gltf.textures[info.index].sampler, info.extensions.transform
         if (key := (image_key, sampler, uv_set, transform)) not in self._textures:
             self._textures[key] = Texture(
-                pixels, uv_set=uv_set, transform=_matrix(transform), **self._sampling(sampler)
+                pixels, uv_set=uv_set, transform=uv_matrix(transform), **self._sampling(sampler)
             )
         return self._textures[key]
 
@@ -76,7 +76,7 @@ class Textures:
         return {name: value for name, value in options.items() if value is not None}
 
 
-def _matrix(transform: schema.TextureTransform | None) -> np.ndarray | None:
+def uv_matrix(transform: schema.TextureTransform | None) -> np.ndarray | None:
     """KHR_texture_transform. V points down, so its counter-clockwise turn has the sines this way round."""
     if transform is None or (transform.offset, transform.rotation, transform.scale) == ((0, 0), 0, (1, 1)):
         return None
