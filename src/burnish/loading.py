@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from burnish.errors import BurnishError, BurnishWarning
+from burnish.files import PathLike
 from burnish.formats import load_model
 from burnish.scene import Environment, Scene
 
@@ -24,6 +25,9 @@ def load(
     strict: bool = False,
     allow_outside: bool = False,
     overrides: Mapping[str, Any] | None = None,
+    root: PathLike | None = None,
+    lights: bool = True,
+    edges: bool = False,
 ) -> Scene:
     """Read a model (.glb, .gltf, .obj, .ply, .stl, or a trimesh object) or a patch (.toml).
 
@@ -43,7 +47,9 @@ def load(
     elif overrides:
         raise BurnishError(f"only a patch (.toml) has pins to set, such as {next(iter(overrides))!r}")
     else:
-        loaded = load_model(source, **choices, up=up, strict=strict, allow_outside=allow_outside)
+        loaded = load_model(
+            source, **choices, up=up, strict=strict, allow_outside=allow_outside, root=root, lights=lights, edges=edges
+        )
         if not loaded.lights:
             loaded.environment = Environment.load("studio")
     for warning in loaded.warnings:

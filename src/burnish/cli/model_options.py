@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-_NAMES = ("scene", "animation", "time", "variant", "up", "strict", "allow_outside")
+_NAMES = ("scene", "animation", "time", "variant", "up", "strict", "allow_outside", "root", "edges")
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,6 +13,11 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--time", type=float, metavar="SECONDS", help="the moment of the animation (default: 0)")
     group.add_argument("--variant", metavar="NAME|N", help="a material variant")
     group.add_argument("--up", type=str.lower, choices=("y", "z"), help="the model's up axis (default: y)")
+    group.add_argument("--no-lights", action="store_true", help="leave out the file's own lamps")
+    group.add_argument("--edges", action="store_true", help="keep the lines that only trace an OBJ's faces")
+    group.add_argument(
+        "--root", metavar="DIR", help="a folder under which it may read, and where missing files are sought"
+    )
     group.add_argument("--strict", action="store_true", help="stop at anything that would be repaired or left out")
     group.add_argument("--allow-outside", action="store_true", help="let the model read files outside its folder")
 
@@ -20,4 +25,5 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
 def model_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments of `bn.load` for the flags that were given."""
     values = {name: getattr(arguments, name) for name in _NAMES}
-    return {name: value for name, value in values.items() if value is not None and value is not False}
+    given = {name: value for name, value in values.items() if value is not None and value is not False}
+    return given | ({"lights": False} if arguments.no_lights else {})

@@ -8,16 +8,19 @@ from typing import Any
 import numpy as np
 
 from burnish.errors import BurnishError, unknown
+from burnish.files import PathLike
 from burnish.formats.contents import Choice, Contents, Selection
 from burnish.formats.source import Source, read_file
 from burnish.parameters import Parameter
 from burnish.scene import Scene
+from burnish.scene.animation.player import TIME
 from burnish.scene.placing import moved_camera, moved_settings, spatial_settings
 
 _FORMATS = {".glb": "gltf", ".gltf": "gltf", ".obj": "obj", ".ply": "ply", ".stl": "stl"}
 MODEL_SUFFIXES = tuple(_FORMATS)
 
-_TIME = Parameter("time", "number", 0.0)
+LIGHTS = Parameter("lights", "bool", True, "Whether the file's own lamps are kept.")
+EDGES = Parameter("edges", "bool", False, "Keep the lines that only trace an OBJ's faces.")
 _UP = Parameter("up", "choice", "y", choices=("y", "z"))
 _Y_UP_FROM_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 
@@ -37,24 +40,33 @@ def read_model(
     up: str = "y",
     strict: bool = False,
     allow_outside: bool = False,
+    root: PathLike | None = None,
+    lights: bool = True,
+    edges: bool = False,
 ) -> Contents:
     """Read a path or a trimesh object. The options are those of `bn.load`."""
-    selection = Selection(scene, animation, None if time is None else _TIME.check(time), variant)
+    selection = Selection(scene, animation, None if time is None else TIME.check(time), variant)
     is_z_up = _UP.check(up) == "z"
     path = Path(model) if isinstance(model, str | os.PathLike) else None
     name = type(model).__name__ if path is None else str(path)
-    source = Source(name, Path() if path is None else path.parent, strict=strict, allow_outside=allow_outside)
+    folder = Path() if path is None else path.parent
+    source = Source(name, folder, strict=strict, allow_outside=allow_outside, root=root)
+    lights, edges = LIGHTS.check(lights), EDGES.check(edges)
     with source.at(name), np.errstate(all="ignore"):  # what overflows is refused or repaired where it is used
-        contents = _read_object(source, model, selection) if path is None else _read_path(source, path, selection)
+        contents = (
+            _read_object(source, model, selection) if path is None else _read_path(source, path, selection, edges)
+        )
         if not contents.scene.objects:
             source.warn("there is nothing to draw in it", "the scene is empty")
+    if not lights:
+        contents.scene.lights = []
     if is_z_up:
         _stand_up(contents.scene)
     contents.scene.warnings = source.warnings
     return contents
 
 
-def _read_path(source: Source, path: Path, selection: Selection) -> Contents:
+def _read_path(source: Source, path: Path, selection: Selection, edges: bool) -> Contents:
     data = read_file(path)
     kind = "gltf" if data.startswith(b"glTF") else _FORMATS.get(path.suffix.lower())
     if kind is None:
@@ -63,7 +75,7 @@ def _read_path(source: Source, path: Path, selection: Selection) -> Contents:
     if kind == "gltf":
         return read(source, data, selection)
     selection.check_is_plain()
-    return Contents(read(source, data, path), kind.upper())
+    return Contents(read(source, data, path, **({"edges": edges} if kind == "obj" else {})), kind.upper())
 
 
 def _read_object(source: Source, model: Any, selection: Selection) -> Contents:

@@ -10,7 +10,7 @@ from typing import Any
 from burnish.errors import unknown
 from burnish.files import PathLike, read_text, write_bytes
 from burnish.patch.context import Context, Folder
-from burnish.patch.document import VERSION, Document, NodeName, check_place, parse, plain
+from burnish.patch.document import VERSION, Document, NodeName, check_place, parse, plain, saved_like
 from burnish.patch.errors import PatchError, at
 from burnish.patch.evaluation import Evaluator, Table, checked_items, settings, wiring
 from burnish.patch.pins import Pin, sources
@@ -40,12 +40,16 @@ class Patch:
         patch.text = read_text(path)
         return patch
 
-    def save(self, path: PathLike) -> None:
-        """Write the text, atomically. In another folder, paths are rewritten so that they name the same files."""
+    def save(self, path: PathLike, *, like: PathLike | None = None) -> None:
+        """Write the text, atomically. In another folder, paths are rewritten so that they name the same files.
+
+        Line endings and a BOM stay as the file, or the file `like`, has them.
+        """
         old, new = self._folder.path, Path(path).parent.resolve()
         tables = {name: _moved(table, old, new) if new != old else table for name, table in self._tables.items()}
         text = self._written(Document(tables, self._document.layout))
-        write_bytes(path, text.encode(), saving_back=Path(path).suffix.lower() == ".toml" or str(path) == self._file)
+        data = saved_like(text, like or (path if Path(path).exists() else self._file))
+        write_bytes(path, data, saving_back=Path(path).suffix.lower() == ".toml" or str(path) == self._file)
 
     @property
     def text(self) -> str:

@@ -230,9 +230,7 @@ class Scene(Checked):
             step = max(1, _POINTS_AT_ONCE // len(mesh.offsets))
             for start in range(0, len(transforms), step):
                 some = slice(start, start + step)
-                yield np.swapaxes(
-                    transforms[some, :3, :3] @ mesh.offsets.T + origins[some, :, None], 1, 2
-                )
+                yield np.swapaxes(transforms[some, :3, :3] @ mesh.offsets.T + origins[some, :, None], 1, 2)
 
     def bounds(self) -> np.ndarray:
         """The lowest and highest corners of the box round what is shown, 2×3. Zero for an empty scene."""

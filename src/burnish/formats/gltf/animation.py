@@ -72,7 +72,7 @@ class Animations:
             duration = max((float(self._key_times(each.input)[-1]) for each in animation.samplers), default=0.0)
         except BurnishError as error:
             self._source.warn(str(error), "it cannot be used")
-            return Clip(0.0, error=str(error))
+            duration = 0.0
         channels: dict[range, Channel] = {}
         self._warnings = []
         for number, channel in enumerate(animation.channels):
@@ -87,7 +87,10 @@ class Animations:
         target = channel.target
         pointer = target.extensions.pointer.pointer if target.extensions.pointer else None
         if target.node is not None and target.path in ("translation", "rotation", "scale", "weights"):
-            found = ("nodes", target.node, target.path), getattr(item(self._gltf.nodes, target.node, "nodes"), target.path)
+            found = (
+                ("nodes", target.node, target.path),
+                getattr(item(self._gltf.nodes, target.node, "nodes"), target.path),
+            )
         elif pointer is None or (found := resolved(self._gltf, pointer)) is None:
             problem = f"it animates {pointer or target.path!r:.200}, which is missing or cannot be animated"
             self._warnings.append((place, problem, "it is ignored"))
@@ -131,7 +134,9 @@ class Animations:
             self.nodes[index] = self.allocate((*node.translation, *node.rotation, *node.scale, *flags)).start
         return range(self.nodes[index] + part.start, self.nodes[index] + part.stop)
 
-    def _sampler(self, sampler: schema.AnimationSampler, name: str, width: int) -> tuple[np.ndarray, np.ndarray, Method]:
+    def _sampler(
+        self, sampler: schema.AnimationSampler, name: str, width: int
+    ) -> tuple[np.ndarray, np.ndarray, Method]:
         if (method := _METHODS.get(sampler.interpolation.upper())) is None:
             raise unknown("interpolation", sampler.interpolation, _METHODS)
         types = ["VEC3", "VEC4"] if "color" in name else [f"VEC{width}" if width > 1 else "SCALAR"]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from burnish.errors import unknown
+from burnish.errors import BurnishError, unknown
 from burnish.formats.gltf import schema
 from burnish.formats.gltf.pointers import Animated
 from burnish.parameters import parameters_of
@@ -16,9 +16,11 @@ _LIGHTS = {"directional": DirectionalLight, "point": PointLight, "spot": SpotLig
 _SPATIAL = {"position": (0.0, 0.0, 0.0), "direction": (0.0, 0.0, -1.0)}
 
 
-def placed_light(light: schema.Light, world: np.ndarray) -> Light:
+def placed_light(light: schema.Light, world: np.ndarray, moves: bool) -> Light:
     if light.type not in _LIGHTS:
         raise unknown("light type", light.type, _LIGHTS)
+    if light.type != "point" and not moves and not world[:3, 2].any():
+        raise BurnishError("its node is scaled to nothing")
     return _LIGHTS[light.type](**light_settings(light), **moved_settings(light_in_node(light), world))
 
 

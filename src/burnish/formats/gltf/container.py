@@ -75,7 +75,10 @@ def _decoded_leniently(text: bytes) -> Gltf:
     """Read what careless exporters write: null, NaN or -1 for "none", "1" for 1, names that are not UTF-8."""
     try:
         tree = json.loads(
-            text.decode(errors="replace"), parse_float=_number, parse_constant=lambda _: None, object_hook=_without_blanks
+            text.decode(errors="replace"),
+            parse_float=_number,
+            parse_constant=lambda _: None,
+            object_hook=_without_blanks,
         )
         _check_header(msgspec.convert(tree, Header, strict=False))
         return msgspec.convert(tree, Gltf, strict=False)

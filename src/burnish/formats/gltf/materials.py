@@ -69,7 +69,9 @@ class Materials:
                     for slot, info in _maps(settings).items()
                 }
                 values: Settings = settings | textures
-                if index is not None and (found := self._animations.fields(("materials", index), self._described(index))):
+                if index is not None and (
+                    found := self._animations.fields(("materials", index), self._described(index))
+                ):
                     animated, slots = found
                     self._animated[index] = AnimatedSettings(
                         slots, partial(_posed, animated, animated.changing(_settings), textures)
@@ -141,7 +143,9 @@ def _posed(
     """A cubic overshoots its keys, so values are clamped."""
     settings, parameters = _settings(animated.at(values)), settings_for(PbrMaterial().model)
     posed = _textured({name: settings.get(name) for name in names}, textures)
-    return posed | {name: parameters[name].clamped(value) for name, value in _given(posed).items() if name in parameters}
+    return posed | {
+        name: parameters[name].clamped(value) for name, value in _given(posed).items() if name in parameters
+    }
 
 
 def _settings(material: schema.Material) -> Settings:

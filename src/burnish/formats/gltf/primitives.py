@@ -10,7 +10,7 @@ from burnish.formats.gltf.accessors import DTYPES, Accessors, Elements
 from burnish.formats.gltf.compression import decode_draco
 from burnish.formats.gltf.document import Document
 from burnish.formats.gltf.schema import Primitive
-from burnish.formats.meshes import repaired_mesh, used_vertices
+from burnish.formats.meshes import finite_points, repaired_mesh, used_vertices
 from burnish.scene.animation.deformers import Arrays, Deformer, Influences, Target
 from burnish.scene.animation.rig import ShapeState, inputs_of
 
@@ -72,6 +72,8 @@ class PrimitiveReader:
         if not indices.size:
             self._source.warn("it has too few positions to draw", "it is left out")
             return None
+        if self._primitive.mode == POINTS and self._faces is None:
+            indices = finite_points(self._source, self._attribute("POSITION").floats(), indices)
         rows, indices = used_vertices(indices, count)
         wanted = self._wanted(needs)
         arrays = {name: self._attribute(attribute, count).floats(rows) for name, attribute in wanted.items()}
@@ -183,7 +185,9 @@ def influence_sets(primitive: Primitive) -> int:
 def _moving(arrays: Arrays, targets: list[Target]) -> Arrays:
     """Copies of the arrays that deform, because views would keep the whole file in memory."""
     names = {"positions", "normals", "tangents", *(target.name for target in targets)}
-    return {name: array.copy() if name == "positions" else _finite(array) for name, array in arrays.items() if name in names}
+    return {
+        name: array.copy() if name == "positions" else _finite(array) for name, array in arrays.items() if name in names
+    }
 
 
 def _finite(array: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """A glTF file as a Scene: choose, check the limits, read meshes while the images decode, then pose."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ from burnish.formats.gltf.textures import Textures
 from burnish.formats.image_pool import ImagePool
 from burnish.formats.limits import check_limit
 from burnish.formats.materials import material_for
+from burnish.formats.sides import mark_twins, with_twins_marked
 from burnish.formats.source import Source
 from burnish.parameters import chosen
 from burnish.scene import Material, Scene, SceneObject
@@ -96,10 +98,14 @@ class _SceneReader:
         joints = self._rigging.rest_joints()
         parts = {form: self._parts(form, None if form.skin is None else joints[form.skin]) for form in distinct}
 
-        objects = []
+        objects, together = [], defaultdict(list)
         for index, form in forms.items():
             for part, material in parts[form]:
-                objects += self._objects(index, form, part, material)
+                objects += (made := self._objects(index, form, part, material))
+                if part.deformer is None:
+                    together[index if index in self._rigging.moving else None] += made
+        for each in together.values():
+            mark_twins(each)
         scene = Scene(objects)
         for index in self._hierarchy.reached:
             self._attach(scene, index)
@@ -156,6 +162,12 @@ class _SceneReader:
                 reader = PrimitiveReader(self._document, self._accessors, primitive)
                 if part := reader.part(self._materials.needs(material), np.array(form.weights), form.morphs, joints):
                     parts.append((part, material))
+        # The rig keeps these meshes, so their twin faces are marked now.
+        deforming = [part.rest.mesh for part, _ in parts if part.deformer]
+        if deforming and any(self._materials.material(material).double_sided for _, material in parts):
+            marked = dict(zip(deforming, with_twins_marked(deforming), strict=True))
+            rests = [part.rest._replace(mesh=marked.get(part.rest.mesh, part.rest.mesh)) for part, _ in parts]
+            return [(part._replace(rest=rest), material) for (part, material), rest in zip(parts, rests, strict=True)]
         return parts
 
     def _objects(self, index: int, form: Form, part: Part, material_index: int | None) -> list[SceneObject]:
@@ -184,7 +196,9 @@ class _SceneReader:
         if (key := (id(part), index if form.morphs else None)) not in self._shapes:
             slots = self._animations.weights[index] if form.morphs else self._animations.allocate(form.weights)
             skin = form.skin if part.is_skinned else None
-            self._shapes[key] = Shape(part.deformer, part.rest, part.is_mirrored, slice(slots.start, slots.stop), skin, [])
+            self._shapes[key] = Shape(
+                part.deformer, part.rest, part.is_mirrored, slice(slots.start, slots.stop), skin, []
+            )
             self._rigging.add_shape(self._shapes[key])
         return self._shapes[key]
 
@@ -192,12 +206,16 @@ class _SceneReader:
         node, worlds = self._nodes[index], self._hierarchy.worlds[index]
         if node.camera is not None:
             camera = item(self._gltf.cameras, node.camera, "cameras")
-            cameras = self._usable(f"cameras[{node.camera}]", partial(placed_camera, camera, node_name=node.name), worlds)
+            cameras = self._usable(
+                f"cameras[{node.camera}]", partial(placed_camera, camera, node_name=node.name), worlds
+            )
             self._rigging.add_cameras(index, node.camera, camera, cameras)
             scene.cameras.extend(cameras)
         if (choice := node.extensions.light) and index in self._hierarchy.shown:
             light = item(self._gltf.extensions.lights.lights, choice.light, "lights")
-            lights = self._usable(f"lights[{choice.light}]", partial(placed_light, light), worlds)
+            lights = self._usable(
+                f"lights[{choice.light}]", partial(placed_light, light, moves=index in self._rigging.moving), worlds
+            )
             self._rigging.add_lights(index, choice.light, light, lights)
             scene.lights.extend(lights)
 
