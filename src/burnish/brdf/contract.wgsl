@@ -15,10 +15,20 @@
 //   fn term_g(p: Parameters, l: vec3f, v: vec3f) -> f32        masking and shadowing, without the divisor
 //   fn term_f(p: Parameters, v_dot_h: f32) -> vec3f            Fresnel reflectance
 //
+// A model that transmits, or that has perfectly sharp lobes, adds any of these. The path tracer then calls them in
+// place of `brdf`, `sample` and `pdf`. The normal is on the viewer's side, and l.z < 0 lies beyond the surface.
+//
+//   fn bsdf(p: Parameters, l: vec3f, v: vec3f, boundary: Boundary) -> Lobes            ∫ f |l.z| dl is at most 1
+//   fn sample_sphere(p: Parameters, v: vec3f, boundary: Boundary, u: vec3f) -> vec3f   the zero vector is a lost sample
+//   fn pdf_sphere(p: Parameters, l: vec3f, v: vec3f, boundary: Boundary) -> f32
+//   fn delta_lobes(p: Parameters, v: vec3f, boundary: Boundary) -> DeltaLobes          what `bsdf` leaves out
+//   fn transmittance(p: Parameters, v: vec3f, boundary: Boundary) -> vec3f             for the rasteriser's glass
+//
 // Whoever binds a model that has `data` defines `fn measured_texel(index: u32) -> vec4f`.
 
 #include "wgsl/math.wgsl"
 #include "brdf/terms.wgsl"
+#include "brdf/boundary.wgsl"
 #include "brdf/sampling.wgsl"
 
 struct Lobes {
@@ -26,5 +36,16 @@ struct Lobes {
     specular: vec3f,
 }
 
-// True while the renderer integrates an environment, for models whose published form differs there.
+struct DeltaLobes {
+    reflected: vec3f,    // the share of the light from `mirrored(v)`
+    transmitted: vec3f,  // the share of the light from `passed_direction(v, boundary)`
+    others: f32,         // roughly the albedo of the other lobes, which sets how often they are drawn; 0 if there are none
+}
+
+struct BsdfValue {
+    lobes: Lobes,
+    pdf: f32,
+}
+
+// True while the rasteriser integrates an environment, for models whose published form differs there.
 var<private> under_environment: bool;

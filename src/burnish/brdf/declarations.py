@@ -7,6 +7,13 @@ from pathlib import Path
 from burnish.errors import BurnishError
 from burnish.wgsl.source import OWN_SUFFIX
 
+SPHERE_CONTRACT = {
+    "bsdf": "(p: Parameters, l: vec3f, v: vec3f, boundary: Boundary) -> Lobes",
+    "sample_sphere": "(p: Parameters, v: vec3f, boundary: Boundary, u: vec3f) -> vec3f",
+    "pdf_sphere": "(p: Parameters, l: vec3f, v: vec3f, boundary: Boundary) -> f32",
+    "delta_lobes": "(p: Parameters, v: vec3f, boundary: Boundary) -> DeltaLobes",
+    "transmittance": "(p: Parameters, v: vec3f, boundary: Boundary) -> vec3f",
+}
 CONTRACT = {
     "brdf": "(p: Parameters, l: vec3f, v: vec3f) -> Lobes",
     "sample": "(p: Parameters, v: vec3f, u: vec3f) -> vec3f",
@@ -14,7 +21,15 @@ CONTRACT = {
     "term_d": "(p: Parameters, h: vec3f) -> f32",
     "term_g": "(p: Parameters, l: vec3f, v: vec3f) -> f32",
     "term_f": "(p: Parameters, v_dot_h: f32) -> vec3f",
+    **SPHERE_CONTRACT,
 }
+
+_NEEDS = (
+    ("sample", "pdf"),
+    ("pdf", "sample"),
+    ("sample_sphere", "pdf_sphere"),
+    ("pdf_sphere", "sample_sphere"),
+)
 
 _COMMENT_MARK = re.compile(r"//|/\*|\*/|\n")
 _INCLUDE = re.compile(r'^#include "((?:brdf|wgsl)(?:/[\w-]+)+\.wgsl)"', re.MULTILINE)
@@ -105,13 +120,17 @@ def _contract_functions(code: str, lines: dict[str, int], file: str) -> frozense
     found = set()
     for name, wanted in CONTRACT.items():
         signature = re.search(rf"\bfn\s+{name}\s*(\([^{{]*)", code)
-        if signature and types(signature[1]) == types(wanted):
+        # Without the library's type that marks it as the contract's, a function of this name is the author's helper.
+        mark = "Boundary" if name in SPHERE_CONTRACT else "Parameters"
+        if not signature or (name in SPHERE_CONTRACT and mark in lines):
+            continue
+        if types(signature[1]) == types(wanted):
             found.add(name)
-        elif signature and (name == "brdf" or "Parameters" in types(signature[1])):  # otherwise it is a helper
+        elif name == "brdf" or mark in types(signature[1]):
             raise BurnishError(f"{file}:{line_at(code, signature.start())}: write it as `fn {name}{wanted}`")
     if "brdf" not in found:
         raise BurnishError(f"{file}: a model needs `fn brdf{CONTRACT['brdf']}`")
-    for has, lacks in (("sample", "pdf"), ("pdf", "sample")):
+    for has, lacks in _NEEDS:
         if has in found and lacks not in found:
             raise BurnishError(f"{file}:{lines.get(has, 1)}: `{has}` also needs `fn {lacks}{CONTRACT[lacks]}`")
     return frozenset(found)

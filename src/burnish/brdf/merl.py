@@ -10,6 +10,7 @@ import numpy as np
 
 from burnish.errors import BurnishError
 from burnish.files import PathLike
+from burnish.overwriting import note_read
 
 SHAPE = (90, 90, 180)
 CHANNEL_SCALES = np.array([1.0, 1.15, 1.66]) / 1500
@@ -34,6 +35,7 @@ def read_merl(path: PathLike) -> np.ndarray:
 
 
 def _checked_bytes(path: PathLike) -> bytes:
+    note_read(path)
     try:
         with Path(path).open("rb") as file:
             data = file.read(_FILE_BYTES + 1)

@@ -10,8 +10,10 @@ from zlib import crc32
 
 import numpy as np
 
+from burnish.brdf.copies import PBR_LIBRARY, Parsed, has_same_code, upgraded
 from burnish.brdf.declarations import Declarations, read_declarations
 from burnish.brdf.merl import read_merl
+from burnish.brdf.scattering import PBR_SCATTERING, Parts, interface_parts, scattering_parts
 from burnish.brdf.schema import STRUCT, WGSL_TYPES, Schema, read_schema
 from burnish.errors import BurnishError, unknown
 from burnish.files import PathLike, read_text
@@ -22,6 +24,7 @@ BUILT_IN = ("pbr", "lambert", "phong", "blinn-phong", "cook-torrance", "kurt")
 
 _LONGEST_TEXT = 1 << 20
 _FORMULA = "formula:"
+_TRANSMISSIONS = ("transmission", "diffuse_transmission")
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,19 @@ class Model:
         return self.path or f"brdf/models/{self.name}.wgsl"
 
     @cached_property
-    def _schema(self) -> Schema:
-        return read_schema(self.text, self._file)
+    def _parsed(self) -> Parsed:
+        own = read_declarations(self.text, self._file)
+        parsed = read_schema(self.text, self._file), own
+        is_copy = self.path and not PBR_LIBRARY.isdisjoint(own.includes)
+        return upgraded(parsed, _built_in("pbr")._parsed) if is_copy else parsed
 
-    @cached_property
+    @property
+    def _schema(self) -> Schema:
+        return self._parsed[0]
+
+    @property
     def _declarations(self) -> Declarations:
-        return read_declarations(self.text, self._file)
+        return self._parsed[1]
 
     @cached_property
     def _header(self) -> list[str]:
@@ -75,11 +85,33 @@ class Model:
         """Whether the model offers this function of the contract."""
         return function in self._declarations.functions
 
-    def parts(self) -> tuple[str | Snippet, ...]:
+    @cached_property
+    def is_pbr(self) -> bool:
+        """Whether this is `pbr`, or a copy of its code. A copy may have another name, comments and defaults."""
+        own = self._declarations
+        return not PBR_LIBRARY.isdisjoint(own.includes) and has_same_code(own, _built_in("pbr")._declarations)
+
+    @property
+    def transmits(self) -> bool:
+        """Whether light can cross it, for some values of its parameters."""
+        return self.defines("bsdf") or self.defines("delta_lobes")
+
+    def transmits_with(self, values: Mapping[str, Any]) -> bool:
+        """Whether light crosses it with these values. Parameters named as pbr's two kinds of transmission turn it off."""
+        switches = [self.parameters[name] for name in _TRANSMISSIONS if name in self.parameters]
+        is_on = not switches or any(np.any(values.get(switch.name, switch.default)) for switch in switches)
+        return self.transmits and is_on
+
+    def bsdf_parts(self) -> Parts:
+        """`parts`, with the whole-sphere functions of brdf/bsdf/interface.wgsl."""
+        scattering = PBR_SCATTERING if self.is_pbr else scattering_parts(self._declarations.functions)
+        return *self.parts(), *scattering, *interface_parts(self.parameters, self.transmits)
+
+    def parts(self) -> Parts:
         """What `wgsl.assemble` needs for this model, with the library that it may call."""
         own = self._declarations
-        if not self.path and own.includes:  # the renderer calls the helpers of such a model by name
-            return "brdf/contract.wgsl", self._file
+        if self.is_pbr:
+            return "brdf/contract.wgsl", "brdf/models/pbr.wgsl"
         if self.parameters:
             return "brdf/contract.wgsl", *own.includes, Snippet(own.code, self._file)
         code = STRUCT.sub(lambda empty: "\n" * empty[0].count("\n"), own.code)

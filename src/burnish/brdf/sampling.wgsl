@@ -89,3 +89,13 @@ fn specular_chance(diffuse: vec3f, specular: vec3f) -> f32 {
     let share = clamp(max3(specular) / max(max3(diffuse) + max3(specular), 1e-20), 0.25, 0.75);
     return select(0.0, select(1.0, share, max3(diffuse) > 0.0), max3(specular) > 0.0);
 }
+
+// `u` with its third number, which lay in a run of `width` from `start`, spread over [0, 1) again.
+fn rescaled(u: vec3f, start: f32, width: f32) -> vec3f {
+    return vec3f(u.xy, clamp((u.z - start) / max(width, 1e-20), 0.0, 0.99999994));
+}
+
+// A reflection that falls under the horizon must not pass for a transmission: the zero vector is a lost sample.
+fn lost_if_under(l: vec3f) -> vec3f {
+    return select(vec3f(0.0), l, l.z > 0.0);
+}

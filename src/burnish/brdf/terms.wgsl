@@ -27,6 +27,11 @@ fn half_vector(l: vec3f, v: vec3f) -> vec3f {
     return normalize_or(l + v, vec3f(0.0, 0.0, 1.0));
 }
 
+// `w`, raised just enough that a division by its cosine is finite.
+fn off_horizon(w: vec3f) -> vec3f {
+    return vec3f(w.xy, max(w.z, COSINE_FLOOR));
+}
+
 // The direction in which a flat mirror sends `v`.
 fn mirrored(v: vec3f) -> vec3f {
     return vec3f(-v.xy, v.z);
@@ -152,4 +157,18 @@ fn f_dielectric(f0: vec3f, v_dot_h: f32) -> vec3f {
     let s = (inverse_ior * incident - refracted) / (inverse_ior * incident + refracted);
     let p = (incident - inverse_ior * refracted) / (incident + inverse_ior * refracted);
     return 0.5 * (s * s + p * p);
+}
+
+// The cosine of the refracted ray, by Snell's law, or 0 past the critical angle. `eta` is the relative index.
+fn refracted_cosine(cosine: f32, eta: f32) -> f32 {
+    return sqrt(max((eta - 1.0) * (eta + 1.0) + cosine * cosine, 0.0)) / eta;
+}
+
+// Fresnel's equations by the relative index, from either side. Past the critical angle they give 1.
+fn f_exact(cosine: f32, eta: f32) -> f32 {
+    let incident = clamp(cosine, COSINE_FLOOR, 1.0);
+    let refracted = refracted_cosine(incident, eta);
+    let s = (incident - eta * refracted) / (incident + eta * refracted);
+    let p = (eta * incident - refracted) / (eta * incident + refracted);
+    return select(1.0, 0.5 * (s * s + p * p), refracted > 0.0);
 }

@@ -3,6 +3,7 @@
 
 #include "brdf/pbr/base.wgsl"
 #include "brdf/pbr/coat.wgsl"
+#include "brdf/pbr/sphere.wgsl"
 
 struct Parameters {
     base_color: vec3f,          // = 0.8 in [0, 1]: The colour of a non-metal's body, or of a metal's reflection.
@@ -73,4 +74,40 @@ fn pdf(p: Parameters, l: vec3f, v: vec3f) -> f32 {
     let off_coat = pdf_ggx_visible(l, v, vec2f(alpha_from_roughness(p.clearcoat_roughness)));
     let off_base = pdf_ggx_visible(along_stretch(base, l), along_stretch(base, v), base.alpha);
     return chance.x * off_coat + chance.y * off_base + (1.0 - chance.x - chance.y) * pdf_cosine(l);
+}
+
+// The whole sphere, for the path tracer. The opaque part reflects by the functions above; the library adds the rest.
+
+fn bsdf(p: Parameters, l: vec3f, v: vec3f, boundary: Boundary) -> Lobes {
+    let passing = pbr_value(prepare_passing(p, v, boundary), l).lobes;
+    if l.z <= 0.0 {
+        return passing;
+    }
+    let opaque = brdf(opaque_part(p, boundary), l, v);
+    let share = 1.0 - glass_share(p);
+    return Lobes(passing.diffuse + share * opaque.diffuse, passing.specular + share * opaque.specular);
+}
+
+fn delta_lobes(p: Parameters, v: vec3f, boundary: Boundary) -> DeltaLobes {
+    let passing = prepare_passing(p, v, boundary).deltas;
+    return DeltaLobes(passing.reflected, passing.transmitted, passing.others + 1.0 - glass_share(p));
+}
+
+fn sample_sphere(p: Parameters, v: vec3f, boundary: Boundary, u: vec3f) -> vec3f {
+    let passing = prepare_passing(p, v, boundary);
+    let chance = opaque_chance(p, passing);
+    if u.z < chance {
+        return lost_if_under(sample(opaque_part(p, boundary), v, rescaled(u, 0.0, chance)));
+    }
+    return pbr_direction(passing, rescaled(u, chance, 1.0 - chance));
+}
+
+fn pdf_sphere(p: Parameters, l: vec3f, v: vec3f, boundary: Boundary) -> f32 {
+    let passing = prepare_passing(p, v, boundary);
+    let opaque = select(0.0, pdf(opaque_part(p, boundary), l, v), l.z > 0.0);
+    return mix(pbr_value(passing, l).pdf, opaque, opaque_chance(p, passing));
+}
+
+fn transmittance(p: Parameters, v: vec3f, boundary: Boundary) -> vec3f {
+    return pbr_transmittance(p, v, boundary);
 }

@@ -15,14 +15,21 @@ struct Base {
     metallic: f32,
     metal: Reflector,
     dielectric: Reflector,
+    specular: f32,
     bare_f0: vec3f,      // the dielectric's, without its film or strength
-    body: vec3f,         // the albedo of what lies under the interface, diffuse and transmitted together
+    body: vec3f,         // the albedo of what lies under the interface, before `transmission` takes its share
+    behind: vec3f,       // the albedo of the diffuse transmission
     transmission: f32,
     film: Film,
     sheen: Sheen,
 }
 
 fn prepare_base(p: Parameters, v: vec3f) -> Base {
+    return base_of(p, v, false);
+}
+
+// A mirror's highlight is a delta lobe, which its caller provides.
+fn base_of(p: Parameters, v: vec3f, is_mirror: bool) -> Base {
     var base: Base;
     base.v = v;
     base.alpha = vec2f(alpha_from_roughness(p.roughness));
@@ -35,19 +42,32 @@ fn prepare_base(p: Parameters, v: vec3f) -> Base {
         roughness = sqrt(sqrt(0.5 * dot(base.alpha, base.alpha)));
     }
     base.table = ggx_table(roughness);
+    if is_mirror {
+        // One bounce loses nothing, and Schlick's term has the mean 1/21. The tiny loss is only ever divided by.
+        base.table.alpha = 0.0;
+        base.table.mean = GgxAlbedo(1e-9, 1.0 / 21.0);
+    }
     base.toward_view = base_albedo(base, v);
 
     base.bare_f0 = min(f0_from_ior(p.ior) * p.specular_color, vec3f(1.0));
     var f0 = base.bare_f0;
+    var strength = p.specular;
     base.film = film_of(p.iridescence, p.iridescence_ior, p.iridescence_thickness);
     if p.iridescence > 0.0 {
         // The body gets what the film's brightest colour would leave, so that no thickness gains energy.
-        f0 = mix(f0, film_peak_f0(base.film, f0), p.iridescence);
+        // `specular` weakens only the part that the film leaves bare.
+        strength = mix(p.specular, 1.0, p.iridescence);
+        f0 = mix(p.specular * f0, film_peak_f0(base.film, f0), p.iridescence) / strength;
     }
     base.metallic = p.metallic;
+    base.specular = p.specular;
     base.metal = reflector_of(p.base_color, 1.0, base.table);
-    base.dielectric = reflector_of(f0, p.specular, base.table);
-    base.body = (1.0 - p.metallic) * p.base_color * let_through(base.dielectric, base.toward_view);
+    base.dielectric = reflector_of(f0, strength, base.table);
+    let entered = (1.0 - p.metallic) * let_through(base.dielectric, base.toward_view);
+    base.body = p.base_color * (entered * (1.0 - p.diffuse_transmission));
+    if p.diffuse_transmission > 0.0 {
+        base.behind = p.diffuse_transmission_color * (entered * p.diffuse_transmission * (1.0 - p.transmission));
+    }
     base.transmission = p.transmission;
     base.sheen = sheen_of(p.sheen_color, p.sheen_roughness);
     return base;
@@ -83,8 +103,8 @@ fn base_fresnel(base: Base, v_dot_h: f32) -> vec3f {
     var dielectric = mix(base.dielectric.f0, vec3f(base.dielectric.f90), edge);
     var metal = mix(base.metal.f0, vec3f(1.0), edge);
     if base.film.strength > 0.0 {
-        let coated = mix(f_schlick(base.bare_f0, v_dot_h), f_film(base.film, base.bare_f0, v_dot_h), base.film.strength);
-        dielectric = min(dielectric, base.dielectric.f90 * coated);
+        let coated = f_film(base.film, base.bare_f0, v_dot_h);
+        dielectric = min(dielectric, mix(base.specular * f_schlick(base.bare_f0, v_dot_h), coated, base.film.strength));
         metal = mix(metal, f_film(base.film, base.metal.f0, v_dot_h), base.film.strength);
     }
     return mix(dielectric, metal, base.metallic);
@@ -112,12 +132,19 @@ fn under_sheen(base: Base, l: vec3f, lobes: Lobes) -> Lobes {
     return lobes;
 }
 
+fn further_bounces(base: Base, toward_light: GgxAlbedo) -> vec3f {
+    return base_reflector(base).regained * (base.toward_view.loss * toward_light.loss / (PI * base.table.mean.loss));
+}
+
+// How much of a light reaches the body, over the mean for all directions.
+fn entering_body(base: Base, toward_light: GgxAlbedo) -> f32 {
+    // The floor keeps a perfect mirror, which lets nothing through, from dividing 0 by 0.
+    return let_through(base.dielectric, toward_light) / max(let_through(base.dielectric, base.table.mean), 1e-3);
+}
+
 fn evaluate_base(base: Base, l: vec3f) -> Lobes {
     let toward_light = base_albedo(base, l);
     let single = single_bounce(base, l, d_ggx_anisotropic(along_stretch(base, half_vector(l, base.v)), base.alpha));
-    let multiple = base_reflector(base).regained
-        * (base.toward_view.loss * toward_light.loss / (PI * base.table.mean.loss));
-    // The floor keeps a perfect mirror, which lets nothing through, from dividing 0 by 0.
-    let entering = let_through(base.dielectric, toward_light) / max(let_through(base.dielectric, base.table.mean), 1e-3);
-    return under_sheen(base, l, Lobes(base.body * ((1.0 - base.transmission) * entering / PI), single + multiple));
+    let diffuse = base.body * ((1.0 - base.transmission) * entering_body(base, toward_light) / PI);
+    return under_sheen(base, l, Lobes(diffuse, single + further_bounces(base, toward_light)));
 }
