@@ -8,12 +8,12 @@ import trimesh
 from gltf_builder import encoded
 from numpy.testing import assert_allclose
 from PIL import Image
+from simple_files import SQUARE, ply, triangles
 
 import burnish as bn
 from burnish.formats import load_model
 from burnish.formats.polygons import triangulated
 
-SQUARE = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nvn 0 0 1\n"
 EXPORTS = {
     "a.obj": {"file_type": "obj"},
     "a.OBJ": {"file_type": "obj", "include_normals": True},
@@ -22,10 +22,6 @@ EXPORTS = {
     "a.stl": {"file_type": "stl"},
     "text.STL": {"file_type": "stl_ascii"},
 }
-
-
-def triangles(item):
-    return item.mesh.positions[item.mesh.indices]
 
 
 def exported(name):
@@ -51,7 +47,7 @@ def test_cut_files_are_refused(load_bytes, name):
     # An OBJ that is cut between faces which have already used every vertex is a whole file.
     for length in range(100, int(len(data) * (0.65 if "obj" in name.lower() else 0.99)), 53):
         with pytest.raises(bn.BurnishError, match=f"{name}: .*(cut short|not a number)"):
-            load_bytes(name, data[:length], strict=data[length - 1] == ord("\n"))
+            load_bytes(name, data[:length], strict=b"\n" in data[length - 1 : length + 1])
 
 
 def test_up_z(load_bytes):
@@ -76,7 +72,7 @@ def test_obj_corner_forms(load_bytes, face):
 
 def test_obj_groups_lines_points_and_colours(load_bytes):
     text = "v 0 0 0 1 0.5 0\nv 1 0 0\nv 0 1 0 0 0 1\no a b\nf 1 2 3\ng c\nf 3 2 1\nl 1 2 3\np 2\no a b\nf 2 3 1\n"
-    objects = load_bytes("a.obj", text, strict=True).objects
+    objects = load_bytes("a.obj", text, strict=True, edges=True).objects
     assert [(item.name, item.mesh.mode, len(item.mesh.indices), item.material.unlit) for item in objects] == [
         ("a b", "triangles", 2, False),
         ("c", "triangles", 1, False),
@@ -111,7 +107,7 @@ def test_obj_smoothing_groups_or_else_the_crease_angle(load_bytes, before, betwe
         ("f 1 2 x", "line 11: 'x' is not a number"),
         ("v 1,5 0 0", "line 11: '1,5' is not a number; decimals need a point"),
         ("v 1 2", "line 11 is cut short"),
-        ("v nan 0 0", "vertex 4 is NaN"),
+        ("v nan 0 0\nf 1 2 5", "vertex 4 is NaN"),
         ("f 1/1 2/2 3", "cut short inside line 11"),
     ],
 )
@@ -139,51 +135,11 @@ def test_concave_polygons_are_covered_exactly():
         assert np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() == pytest.approx(area)
 
 
-@pytest.fixture
-def load_material(load_bytes, tmp_path):
-    def run(statements, **images):
-        (tmp_path / "my maps").mkdir()
-        for name, pixels in images.items():
-            (tmp_path / "my maps" / f"{name} 1.png").write_bytes(encoded(pixels))
-        (tmp_path / "my lib.mtl").write_bytes(f"\ufeffnewmtl old oak\n{statements}\n".replace("\n", "\r\n").encode())
-        scene = load_bytes("a.obj", f"mtllib my lib.mtl\n{SQUARE}usemtl old oak\nf 1/1 2/2 3/3\n")
-        return scene.objects[0].material, scene.warnings
-
-    return run
-
-
-def test_mtl_factors(load_material):
-    m, warnings = load_material("Kd 0.1 0.2 0.3\n\tKs 0 0 0\nNs 30\nd 0.5\nKe 2 0 0\nNi 1.4\nPm 0.25\nillum 2")
-    assert (m.name, m.base_color, m.specular, m.roughness, m.ior) == ("old oak", (0.1, 0.2, 0.3), 0, 0.5, 1.4)
-    assert (m.opacity, m.coverage, m.emissive, m.metallic, warnings) == (0.5, "blend", (2, 0, 0), 0.25, [])
-
-
-def test_mtl_maps(load_material):
-    m, warnings = load_material(
-        "Kd 0 0 0\nTr 1\nmap_Kd -s 2 4 1 -clamp on my maps\\wood 1.png\nmap_d my maps/holes 1.png\n"
-        "MAP_BUMP -bm 0.5 my maps/dents 1.png\nmap_Pr my maps/holes 1.png\nmap_Ke gone.png\ndisp a.png",
-        wood=[[[9, 8, 7]]],
-        holes=[[0, 255]],
-        dents=[[[128, 128, 255]]],
-    )
-    assert (m.base_color, m.opacity, m.coverage, m.normal_scale) == ((1, 1, 1), 1, "blend", 0.5)
-    assert m.base_color_map.pixels.tolist() == [[[9, 8, 7, 0], [9, 8, 7, 255]]]
-    assert (m.base_color_map.wrap_u, (m.base_color_map.transform @ [1, 1, 1]).tolist()) == ("clamp", [2, 1])
-    assert (m.roughness, m.metallic_roughness_map.pixels[0, :, 1].tolist()) == (1, [0, 255])
-    assert "my lib.mtl: old oak: the file 'gone.png' is missing" in warnings[0]
-    assert "'disp' is not supported" in warnings[1]
-
-
 def test_a_missing_library_warns_and_one_outside_is_refused(load_bytes):
     text = f"{SQUARE}usemtl oak\nf 1 2 3\n"
     assert "'gone.mtl' is missing" in load_bytes("a.obj", f"mtllib gone.mtl\n{text}").warnings[0]
     with pytest.raises(bn.BurnishError, match="--allow-outside"):
         load_bytes("a.obj", f"mtllib ../other.mtl\n{text}")
-
-
-def ply(form, *declarations):
-    xyz = "".join(f"property float {axis}\n" for axis in "xyz")
-    return f"ply\nformat {form} 1.0\n" + "\n".join(declarations).replace("XYZ\n", xyz) + "\nend_header\n"
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,8 @@
 """What a reader is asked for, and what it gives back."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from burnish.errors import unknown
+from burnish.parameters import chosen
 from burnish.scene import Scene
 
 Choice = int | str | None
@@ -36,15 +35,3 @@ class Contents:
     animations: list[tuple[str, float]] = field(default_factory=list)  # names, and lengths in seconds
     variants: list[str] = field(default_factory=list)
     extensions: dict[str, bool] = field(default_factory=dict)  # whether each is supported
-
-
-def chosen(what: str, choice: int | str, names: Sequence[str]) -> int:
-    """The index that a name or a number stands for. In text, a name comes before a number."""
-    word = str(choice).strip()
-    if isinstance(choice, str):
-        for wanted, offered in ((choice, names), (word.casefold(), [name.casefold() for name in names])):
-            if wanted in offered:
-                return offered.index(wanted)
-    if word.isdecimal() and int(word) < len(names):
-        return int(word)
-    raise unknown(what, choice, [name or str(index) for index, name in enumerate(names)])

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from burnish.color import LINEAR_FROM_BYTE, linear_from_srgb
-from burnish.formats.meshes import repaired_mesh, used_vertices
+from burnish.formats.meshes import finite_points, repaired_mesh, used_vertices
 from burnish.formats.source import Source
 from burnish.geometry import face_normals, smooth_normals
 from burnish.scene import Mesh
 
-_CREASE_COSINE = np.cos(np.radians(35))
+_MOST_AT_AN_EDGE = 4  # two faces, and the twin of each
 
 
 class Column(NamedTuple):
@@ -22,6 +22,11 @@ class Column(NamedTuple):
 
 def corner_mesh(source: Source, columns: dict[str, Column]) -> Mesh:
     """`columns` are Mesh's arrays by name. Corners that agree in all of them become one vertex."""
+    if columns["positions"].rows.shape[1] == 1:
+        kept = finite_points(source, columns["positions"].table, columns["positions"].rows)
+        if len(kept) < len(columns["positions"].rows):
+            is_kept = np.isin(columns["positions"].rows[:, 0], kept)
+            columns = {name: Column(table, rows[is_kept]) for name, (table, rows) in columns.items()}
     positions = columns["positions"]
     mode = ("points", "lines", "triangles")[positions.rows.shape[1] - 1]
     others = [rows for _, rows in columns.values() if not np.array_equal(rows, positions.rows)]
@@ -34,7 +39,9 @@ def corner_mesh(source: Source, columns: dict[str, Column]) -> Mesh:
     else:
         used, indices = used_vertices(positions.rows, len(positions.table))
         arrays = {name: table[used] for name, (table, _) in columns.items()}
-    arrays = {name: array.astype(np.float32, copy=False) for name, array in arrays.items()}
+    arrays = {
+        name: each if name == "positions" else each.astype(np.float32, copy=False) for name, each in arrays.items()
+    }
     return repaired_mesh(source, arrays, indices.reshape(positions.rows.shape), mode)
 
 
@@ -45,9 +52,9 @@ def grouped_normals(positions: Column, groups: np.ndarray) -> Column:
     return Column(smooth_normals(positions.table[positions.rows.ravel()[examples]], rows), rows)
 
 
-def creased_normals(positions: Column) -> Column:
+def creased_normals(positions: Column, crease: float = 35) -> Column:
     """For files that say nothing of smoothing: scans come out smooth, and machined parts keep their edges."""
-    here, there = _gentle_edges(positions)
+    here, there = _gentle_edges(positions, crease)
     following = lambda corners: corners - corners % 3 + (corners + 1) % 3  # noqa: E731
     first, second = np.concatenate([here, following(here)]), np.concatenate([following(there), there])
     groups = np.arange(positions.rows.size, dtype=np.int32)
@@ -60,15 +67,16 @@ def creased_normals(positions: Column) -> Column:
     return grouped_normals(positions, groups)
 
 
-def _gentle_edges(positions: Column) -> tuple[np.ndarray, np.ndarray]:
-    """The pairs of corners at which one edge starts in its two triangles, where those are nearly in a plane."""
+def _gentle_edges(positions: Column, crease: float) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of corners at which one edge starts in its two triangles, if those bend by under `crease` degrees."""
     starts, ends = positions.rows.ravel(), np.roll(positions.rows, -1, axis=1).ravel()
     keys = np.minimum(starts, ends).astype(np.int64) * len(positions.table) + np.maximum(starts, ends)
     order = np.argsort(keys, kind="stable").astype(np.int32)
-    is_pair = np.diff(keys[order]) == 0
-    here, there = order[:-1][is_pair], order[1:][is_pair]
+    keys = keys[order]
+    pairs = [np.flatnonzero(keys[gap:] == keys[:-gap])[:, None] + [0, gap] for gap in range(1, _MOST_AT_AN_EDGE)]
+    here, there = order[np.concatenate(pairs).T]
     normals = face_normals(positions.table, positions.rows)
-    is_gentle = np.einsum("ij,ij->i", normals[here // 3], normals[there // 3]) > _CREASE_COSINE
+    is_gentle = np.einsum("ij,ij->i", normals[here // 3], normals[there // 3]) > np.cos(np.radians(crease))
     is_gentle &= starts[here] == ends[there]
     return here[is_gentle], there[is_gentle]
 
@@ -78,6 +86,8 @@ def linear_colors(colors: np.ndarray) -> np.ndarray:
     if colors.dtype == np.uint8:
         top, linear = 255, LINEAR_FROM_BYTE.astype(np.float32)[colors[:, :3]]
     else:
+        if colors.shape[1] == 4 and np.nanmax(colors[:, :3], initial=0) <= 1 and (colors[:, 3] == 255).all():
+            colors = colors[:, :3]  # float colours beside an alpha in bytes
         largest = np.nanmax(colors, initial=0)
         top = 65535 if largest > 255 else 255 if largest > 2 or colors.dtype.kind != "f" else 1
         linear = linear_from_srgb(colors[:, :3] / np.float32(top))

@@ -7,8 +7,9 @@ import numpy as np
 from burnish.errors import BurnishError
 from burnish.formats.corners import Column, corner_mesh, creased_normals, from_bottom_left, linear_colors
 from burnish.formats.limits import check_limit
-from burnish.formats.materials import clamped_material, plain_material, roughness_from_shininess
+from burnish.formats.materials import alpha_mode_for, clamped_material, plain_material, roughness_from_shininess
 from burnish.formats.meshes import checked_positions, used_vertices
+from burnish.formats.sides import settle_sides
 from burnish.formats.source import Source
 from burnish.scene import Material, Mesh, Scene, Texture
 from burnish.scene.arrays import frozen
@@ -33,6 +34,7 @@ def read_trimesh(source: Source, model: Any) -> Scene:
     for name, transform, key in placed:
         if part := parts[key]:
             scene.add(*part, transform, str(name))
+    settle_sides(source, scene.objects)
     return scene
 
 
@@ -48,7 +50,8 @@ class _Reader:
         check_limit("triangles", len(rows))
         vertices = np.asarray(geometry.vertices)
         used_vertices(rows, len(vertices))  # refuses indices that are out of range
-        columns = {"positions": Column(checked_positions(np.pad(vertices, ((0, 0), (0, 3 - vertices.shape[1])))), rows)}
+        vertices = np.pad(vertices, ((0, 0), (0, 3 - vertices.shape[1])))
+        columns = {"positions": Column(checked_positions(vertices, rows) if rows.shape[1] > 1 else vertices, rows)}
         if hasattr(geometry, "faces"):
             # trimesh computes vertex normals when asked, and would round every edge: only those it holds are wanted.
             has_normals = "vertex_normals" in geometry._cache
@@ -73,6 +76,8 @@ class _Reader:
             return plain_material(mesh)
         if mesh.uvs is not None:
             values |= {slot: self._texture(image) for slot, image in images.items() if image is not None}
+        if "alpha_mode" not in values and "base_color_map" in values:
+            values["alpha_mode"] = alpha_mode_for(values["base_color_map"].pixels)
         return clamped_material(self._source, material.name or "", values)
 
     def _texture(self, image: Any) -> Texture:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from burnish.formats.source import Source
 from burnish.scene import Material, Mesh, PbrMaterial
 from burnish.scene.material import settings_for
@@ -29,9 +31,24 @@ def plain_material(mesh: Mesh, **values: Any) -> Material:
     """For a mesh that came without a material. Such formats promise no winding, so both sides are drawn."""
     if mesh.colors is not None or values.get("base_color_map"):
         values["base_color"] = 1.0
+    if texture := values.get("base_color_map"):
+        values["alpha_mode"] = alpha_mode_for(texture.pixels)
     if mesh.colors is not None and mesh.colors.shape[1] == 4:
         values["alpha_mode"] = "blend"
     return material_for(mesh, PbrMaterial(double_sided=True, **values), {})
+
+
+def alpha_mode_for(pixels: np.ndarray) -> str:
+    """For formats that do not say what a colour map's alpha means. Cut-outs, soft at their edges only, are `mask`."""
+    if pixels.shape[2] not in (2, 4):
+        return "auto"
+    alpha, top = pixels[..., -1], 1 if pixels.dtype.kind == "f" else np.iinfo(pixels.dtype).max
+    is_open = alpha < 0.98 * top
+    if not is_open.any() or not alpha.any():  # 32-bit BMP and TGA files often leave it zero
+        return "auto"
+    is_soft = is_open & (alpha > 0.02 * top)
+    is_inner = is_soft[4:, 4:] & is_soft[:-4, 4:] & is_soft[4:, :-4] & is_soft[:-4, :-4] & is_soft[2:-2, 2:-2]
+    return "blend" if is_soft.mean() > 0.1 or is_inner.sum() > 0.001 * alpha.size else "mask"
 
 
 def roughness_from_shininess(shininess: float) -> float:

@@ -52,6 +52,14 @@ def finite_points(source: Source, positions: np.ndarray, rows: np.ndarray) -> np
     return kept
 
 
+def count_unused(source: Source, positions: np.ndarray, is_used: np.ndarray) -> int:
+    """How many vertices no primitive uses. Those that are NaN stand for gaps in a scan, and are only warned of."""
+    unused = positions[~is_used]
+    if lost := len(_lost(unused)):
+        source.warn(f"{lost:,} unused vertices are NaN or infinite", "they are left out")
+    return len(unused) - lost
+
+
 def _lost(positions: np.ndarray) -> np.ndarray:
     is_finite = np.abs(positions) <= np.finfo(np.float32).max
     return np.zeros(0, np.intp) if is_finite.all() else np.flatnonzero(~is_finite.all(1))

@@ -3,6 +3,8 @@
 import numpy as np
 
 from burnish.formats.limits import check_limit
+from burnish.geometry.twins import twin_polygons
+from burnish.geometry.vectors import position_keys
 
 Point = tuple[float, float]
 
@@ -30,7 +32,22 @@ def triangulated(positions: np.ndarray, vertices: np.ndarray, sizes: np.ndarray)
         check_limit("corners in a concave polygon", sizes[index])
         outline = _flattened(positions[vertices[starts[index] :][: sizes[index]]], facing[index])
         corners[firsts[index] :][: counts[index]] = starts[index] + np.array(_clipped_ears(outline))
+
+    # A twin is cut as its first side was, or their triangles would not be twins.
+    later, earlier, shifts = twin_polygons(position_keys(positions)[vertices], sizes)
+    pair = np.repeat(np.arange(len(later)), counts[later])
+    within = np.arange(len(pair)) - (np.cumsum(counts[later]) - counts[later])[pair]
+    later, earlier = later[pair], earlier[pair]
+    mirrored = shifts[pair, None] - (corners[firsts[earlier] + within, ::-1] - starts[earlier, None])
+    corners[firsts[later] + within] = starts[later, None] + mirrored % sizes[later, None]
     return corners, polygon
+
+
+def segments(sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `triangulated`, for chains of lines: S×2 places, and each segment's chain."""
+    chain = np.repeat(np.arange(len(sizes)), sizes)
+    starts = np.flatnonzero(chain[1:] == chain[:-1])
+    return starts[:, None] + np.arange(2), chain[starts]
 
 
 def _flattened(points: np.ndarray, normal: np.ndarray) -> list[Point]:

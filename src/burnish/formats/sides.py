@@ -1,6 +1,7 @@
 """Which side of a face shows: twin faces, and normals that disagree with the winding."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -17,9 +18,22 @@ _WORTH_A_WARNING = 0.01  # of the faces: every scan has a few slivers that are f
 def with_twins_marked(meshes: Sequence[Mesh]) -> list[Mesh]:
     """`meshes` share one space. Where two of their faces lie back to back, each is to be drawn from its own side."""
     solid = [mesh for mesh in dict.fromkeys(meshes) if mesh.mode == "triangles"]
-    twins = twin_triangles([(mesh.positions, mesh.indices) for mesh in solid]) if solid else []
-    marked = {mesh: mesh.with_one_sided(each) for mesh, each in zip(solid, twins, strict=True) if each.any()}
+    twins = _twins(solid, lambda mesh: mesh.positions)
+    if len({mesh.positions.dtype for mesh in solid}) > 1:
+        # A small part keeps digits that a large one, which may hold its twins, has rounded away.
+        rounded = _twins([mesh for mesh in solid if _survives_float32(mesh)], lambda mesh: np.float32(mesh.positions))
+        twins = {mesh: each | rounded.get(mesh, False) for mesh, each in twins.items()}
+    marked = {mesh: mesh.with_one_sided(each) for mesh, each in twins.items() if each.any()}
     return [marked.get(mesh, mesh) for mesh in meshes]
+
+
+def _twins(meshes: list[Mesh], positions: Callable[[Mesh], Any]) -> dict[Mesh, np.ndarray]:
+    parts = [(positions(mesh), mesh.indices) for mesh in meshes]
+    return dict(zip(meshes, twin_triangles(parts) if parts else [], strict=True))
+
+
+def _survives_float32(mesh: Mesh) -> bool:
+    return mesh.positions.dtype == np.float32 or np.abs(mesh.origin).max() < 1e4 * np.ptp(mesh.offsets)
 
 
 def mark_twins(objects: Sequence[SceneObject]) -> None:

@@ -128,6 +128,8 @@ def read_file(path: Path) -> bytes:
         raise BurnishError("it is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`")
     if start.startswith((b"<!doctype html", b"<html", b"<head", b"<!--", b"<?xml")):
         raise BurnishError("it is an HTML or XML page, not the file itself; download the raw file")
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")) and b"\0" in data[2:4]:
+        raise BurnishError("it is UTF-16 text; save it as UTF-8")
     if start.startswith((b"pk\x03\x04", b"\x1f\x8b\x08")):
         raise BurnishError("it is a zip or gzip archive; unpack it first")
     return data

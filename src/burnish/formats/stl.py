@@ -6,57 +6,95 @@ from pathlib import Path
 import numpy as np
 
 from burnish.errors import BurnishError
+from burnish.formats.corners import linear_colors
 from burnish.formats.limits import check_limit
 from burnish.formats.materials import plain_material
-from burnish.formats.meshes import repaired_mesh
+from burnish.formats.meshes import checked_positions, repaired_mesh
+from burnish.formats.polygons import triangulated
+from burnish.formats.sides import mark_twins
 from burnish.formats.source import Source
-from burnish.formats.text import parse_numbers, plain_text
+from burnish.formats.text import parse_numbers, plain_text, printable
 from burnish.scene import Scene
 
 _HEADER_SIZE = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
-_VERTEX = re.compile(rb"vertex[ \t]+(\S+[ \t]+\S+[ \t]+\S+)")
+_TEXT_START = re.compile(rb"(?i)(\xef\xbb\xbf)?\s*(solid|facet\s)")
+_NAME = re.compile(rb"solid.*?(?=\bfacet\s+normal\s|$)", re.MULTILINE)  # it may hold any word, even `vertex`
+_VERTEX_OR_END = re.compile(rb"vertex\s+([!-\xff]+\s+[!-\xff]+\s+[!-\xff]+)|endloop|end loop")
+_FLAG = 0x8000
+_PLAIN = (231, 231, 231)  # for facets without a colour among those with one: 0.8, as sRGB
 
 
 def read_stl(source: Source, data: bytes, path: Path) -> Scene:
     # Many binary files start with "solid" too, but their count or numbers always hold a zero byte.
-    is_text = re.match(rb"(?i)(\xef\xbb\xbf)?\s*solid", data) and b"\0" not in data[_HEADER_SIZE - 4 : 1024]
-    corners = _text_corners(data) if is_text else _binary_corners(source, data)
+    count = int.from_bytes(data[_HEADER_SIZE - 4 : _HEADER_SIZE], "little")
+    fits = len(data) == _HEADER_SIZE + count * _FACET.itemsize
+    if _TEXT_START.match(data) and not fits and not re.search(rb"\0[^\0]|\A\0", data[_HEADER_SIZE - 4 : 1024]):
+        arrays = {"positions": _text_corners(source, data)}
+    else:
+        arrays = _binary_corners(source, data, count)
     scene = Scene()
-    if len(corners):
-        mesh = repaired_mesh(source, {"positions": corners}, np.arange(len(corners), dtype=np.uint32), "triangles")
-        scene.add(mesh, plain_material(mesh), name=path.stem)
+    if corners := len(arrays["positions"]):
+        mesh = repaired_mesh(source, arrays, np.arange(corners, dtype=np.uint32), "triangles")
+        scene.add(mesh, plain_material(mesh), name=printable(path.stem))
+    mark_twins(scene.objects)
     return scene
 
 
-def _binary_corners(source: Source, data: bytes) -> np.ndarray:
+def _binary_corners(source: Source, data: bytes, count: int) -> dict[str, np.ndarray]:
     if len(data) < _HEADER_SIZE:
         raise BurnishError(f"the file is cut short: it ends at byte {len(data)}, inside the STL header")
-    count = int.from_bytes(data[_HEADER_SIZE - 4 : _HEADER_SIZE], "little")
-    held = (len(data) - _HEADER_SIZE) // _FACET.itemsize
+    held, spare = divmod(len(data) - _HEADER_SIZE, _FACET.itemsize)
     if held < count:
         raise BurnishError(f"the file is cut short, or is not STL: it holds {held:,} of its {count:,} triangles")
-    if held > count:
-        source.warn(f"it says that it has {count:,} triangles, but has room for {held:,}", "the rest is left out")
+    if held > count and data[_HEADER_SIZE + count * _FACET.itemsize :].strip(b"\0\x1a \r\n"):
+        # A writer that streams may never go back to mend the count.
+        remedy = "the rest is left out" if spare else "all are read"
+        source.warn(f"it says that it has {count:,} triangles, but has room for {held:,}", remedy)
+        count = count if spare else held
     check_limit("triangles", count)
     facets = np.frombuffer(data, _FACET, count, _HEADER_SIZE)
-    if count and (facets["attribute"] != facets["attribute"][0]).any():
-        source.warn("its triangles carry colours, which are not part of STL", "they are ignored")
-    return facets["corners"].reshape(-1, 3)
+    arrays = {"positions": facets["corners"].reshape(-1, 3)}
+    if count and (colors := _facet_colors(source, data[: _HEADER_SIZE - 4], facets["attribute"])) is not None:
+        arrays["colors"] = linear_colors(colors).repeat(3, axis=0)
+    return arrays
 
 
-def _text_corners(data: bytes) -> np.ndarray:
-    text = plain_text(data).lower()
-    if b"endsolid" not in text.rstrip(b"\0\x1a \t\n").rpartition(b"\n")[2].replace(b" ", b""):
+def _facet_colors(source: Source, header: bytes, words: np.ndarray) -> np.ndarray | None:
+    """Five bits a channel. Materialise Magics and VisCAM order them, and read the top bit, in opposite ways."""
+    is_flagged = words >= _FLAG
+    if magics := re.search(rb"COLOR=(...)", header, re.DOTALL):
+        shifts, default = [0, 5, 10], tuple(magics[1])
+        is_meshlabs = is_flagged.all() and not np.isin(words, (_FLAG, 0xFFFF)).all()  # it sets the bit on every colour
+        is_own = is_flagged if is_meshlabs else ~is_flagged & words.any()
+    elif (words == (words[0] & 0xFF) * 0x101).all():  # zero, or another filler byte
+        return None
+    elif is_flagged.any():
+        shifts, default, is_own = [10, 5, 0], _PLAIN, is_flagged
+    else:
+        if (words != words[0]).any():
+            source.warn("its triangles carry numbers that are in no known colour format", "they are ignored")
+        return None
+    own = (words[:, None] >> np.uint16(shifts) & 31) * 255 // 31
+    return np.where(is_own[:, None], own, default).astype(np.uint8)
+
+
+def _text_corners(source: Source, data: bytes) -> np.ndarray:
+    text = _NAME.sub(b"solid", plain_text(data).lower())
+    if b"endsolid" not in text[max(text.rfind(b"vertex"), text.rfind(b"facet"), 0) :].replace(b" ", b""):
         lines = text.count(b"\n") + 1
         raise BurnishError(f"the file is cut short: it ends at line {lines}, without `endsolid`")
+    found = _VERTEX_OR_END.findall(text)  # with an empty one where a facet ends
+    numbers = b"\0".join(found).replace(b"\n", b" ").replace(b"\0", b"\n")
 
     def line_of(row: int) -> int:
-        return text.count(b"\n", 0, list(_VERTEX.finditer(text))[row].start()) + 1
+        return text.count(b"\n", 0, list(_VERTEX_OR_END.finditer(text))[min(row, len(found) - 1)].start()) + 1
 
-    corners = parse_numbers(b"\n".join(_VERTEX.findall(text)), np.float32, line_of)
-    facets = text.count(b"endloop")
-    if len(corners) != 9 * facets:
-        raise BurnishError(f"its {facets:,} facets have {len(corners) // 3:,} whole vertices, not three each")
-    check_limit("triangles", facets)
-    return corners.reshape(-1, 3)
+    corners = checked_positions(parse_numbers(numbers, np.float64, line_of).reshape(-1, 3))
+    ends = np.flatnonzero(~np.fromiter(map(bool, found), bool, len(found)))
+    sizes = np.diff(ends, prepend=-1) - 1
+    if sizes.sum() < len(corners):
+        raise BurnishError(f"line {line_of(int(sizes.sum()) + len(ends))}: this facet has no `endloop`")
+    if (sizes < 3).any():
+        source.warn(f"the facet that ends at line {line_of(ends[sizes.argmin()])} lacks vertices", "such are left out")
+    return corners[triangulated(corners, np.arange(len(corners)), sizes)[0].ravel()]

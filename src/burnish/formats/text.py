@@ -9,10 +9,17 @@ import numpy as np
 
 from burnish.errors import BurnishError
 
+_WINDOWS_NAN = re.compile(rb"(?i)1\.#(?:QNAN|SNAN|IND|INF|QO|IO)\d*|nan\(s?nan\)|nan\(ind\)")
+
 
 def plain_text(data: bytes) -> bytes:
-    """Without a BOM, and with plain newlines."""
-    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    """Without BOMs or padding at the end, with plain newlines, and with `nan` for what Windows programs print."""
+    text = data.rstrip(b"\0\x1a")
+    if not text.isascii():
+        text = text.replace(b"\xef\xbb\xbf", b"")  # files that were joined have one in the middle
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return _WINDOWS_NAN.sub(b"nan", text) if b".#" in text or b"nan(" in text else text
 
 
 def decoded(name: bytes) -> str:
@@ -33,14 +40,22 @@ def parse_numbers(text: bytes, dtype: Any, line_of: Callable[[int], int]) -> np.
         with warnings.catch_warnings(action="error", category=DeprecationWarning):  # how NumPy before 2.3 fails
             return np.fromstring(text, dtype, sep=" ")
     except (ValueError, DeprecationWarning):
-        number = rb"\d+" if np.dtype(dtype).kind == "i" else rb"(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity"
-        bad = re.search(rb"(?i)(?<!\S)(?![-+]?(%b)(?!\S))\S+" % number, text)
+        if np.dtype(dtype).kind == "i":  # NumPy and MATLAB write whole numbers as 3.000e+00
+            return _whole(parse_numbers(text, np.float64, line_of), text, line_of).astype(dtype)
+        bad = re.search(rb"(?i)(?<!\S)(?![-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)(?!\S))\S+", text)
         if bad is None:
             raise BurnishError("its numbers cannot be read") from None
         word = bad[0][:40].decode(errors="replace")
-        hint = "; decimals need a point, not a comma" if re.fullmatch(r"-?\d+,\d+", word) else ""
+        hint = "; decimals need a point, not a comma" if re.fullmatch(r"-?\d+,\d+(?i:e[-+]?\d+)?", word) else ""
         line = line_of(text.count(b"\n", 0, bad.start()))
         raise BurnishError(f"line {line}: {word!r} is not a number{hint}") from None
+
+
+def _whole(numbers: np.ndarray, text: bytes, line_of: Callable[[int], int]) -> np.ndarray:
+    if len(broken := np.flatnonzero(numbers % 1 != 0)):
+        line = line_of(text.count(b"\n", 0, word_starts(text)[0][broken[0]]))
+        raise BurnishError(f"line {line}: {numbers[broken[0]]} is not a whole number")
+    return numbers.clip(-(2**62), 2**62)
 
 
 def word_starts(text: bytes) -> tuple[np.ndarray, np.ndarray]:
