@@ -1,0 +1,66 @@
+"""The top level (TLAS): a tree over the instances' boxes in the world."""
+
+import numpy as np
+
+from burnish.gpu import Heap
+from burnish.rendering.bvh import records
+from burnish.rendering.bvh.tree import Trees
+
+_MOST_DRIFT = 0.25  # the mean change in the logarithm of the nodes' sizes, past which a new shape pays for itself
+_WORLD_SLACK = 4 * records.BOX_SLACKS * records.SLACK
+
+
+class Tlas:
+    """Its shape is kept while it suits the boxes. No hit depends on the shape, only the time to find it."""
+
+    def __init__(self, heap: Heap) -> None:
+        self._heap = heap
+        self._count = -1
+        self.root = 0
+
+    def place(
+        self, linear: np.ndarray, translations: np.ndarray, inverses: np.ndarray, boxes: np.ndarray, tags: np.ndarray
+    ) -> None:
+        """Store N instances: 3×3×N matrices and their inverses, 3×N translations, the 6×N boxes of their meshes, and
+        the first texel of their records (N×4).
+        """
+        if not len(tags):
+            self._allocate(records.blank_records(1), 0)
+        else:
+            fitted = self._fitted(_world_boxes(linear, translations, boxes))
+            records.write_boxes(self._records, self._trees, fitted)
+            instances = np.empty((len(tags), records.TEXELS, 4), np.uint32)
+            numbers = instances.view(np.float32)
+            instances[:, 0], numbers[:, 1:, :3], numbers[:, 1:, 3] = tags, inverses.transpose(2, 0, 1), translations.T
+            self._records[self._leaf_of] = instances
+        self._heap.table.write(self._records, self._span.first)
+
+    def _fitted(self, boxes: np.ndarray) -> np.ndarray:
+        if boxes.shape[1] == self._count:
+            fitted = self._trees.fitted(boxes.T.take(self._instance_of, 0))
+            if np.abs(self._log_sizes(fitted) - self._sizes_as_built).sum() <= _MOST_DRIFT * len(self._sizes_as_built):
+                return fitted
+        trees = self._trees = Trees.over(boxes, np.array([boxes.shape[1]]), records.TLAS_DEPTH)
+        self._allocate(records.blank_records(len(trees.first)), boxes.shape[1])
+        records.link_nodes(self._records, trees, self.root + np.arange(len(trees.first)))
+        self._instance_of = trees.first[trees.leaves]
+        self._leaf_of = trees.leaves[np.argsort(self._instance_of)]
+        fitted = trees.fitted(boxes.T.take(self._instance_of, 0))
+        self._sizes_as_built = self._log_sizes(fitted)
+        return fitted
+
+    def _log_sizes(self, fitted: np.ndarray) -> np.ndarray:
+        return np.log(fitted.take(self._trees.nodes, 0).sum(1) + 1e-30)
+
+    def _allocate(self, table: np.ndarray, count: int) -> None:
+        if count != self._count:  # with room for any shape, so that the root stays where it is
+            self._span = self._heap.allocate(max(2 * count, 1) * records.TEXELS)
+        self._records, self._count, self.root = table, count, self._span.first // records.TEXELS
+
+
+def _world_boxes(linear: np.ndarray, translations: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """6×N, as (−low, high). They are widened to hold every hit that traversal can report within an instance."""
+    low, high = linear * -boxes[:3], linear * boxes[3:]
+    world = np.concatenate([-translations - np.minimum(low, high).sum(1), translations + np.maximum(low, high).sum(1)])
+    world += _WORLD_SLACK * (np.abs(linear).sum(1) * boxes.max(0) + np.abs(translations)).max(0)
+    return world.astype(np.float32)
