@@ -2,17 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import FrozenInstanceError, dataclass
 from typing import Any
 
 import numpy as np
 
 from burnish.errors import BurnishError
 from burnish.parameters import Parameter
-from burnish.scene.arrays import finite_array
+from burnish.scene.arrays import finite_array, frozen
+from burnish.scene.distortion import checked_coefficients, widest_angle
+from burnish.scene.objects import warn_of_unknown
 
 FOV = Parameter("fov", "number", 40.0, "The vertical field of view in degrees.", 0.001, 179)
 _HEIGHT = Parameter("height", "number", 2.0, "The height of what an orthographic camera sees.", 1e-30)
+APERTURE = Parameter("aperture", "number", 0.0, "The lens's diameter, in scene units. 0 keeps everything sharp.", 0)
+FOCUS = Parameter("focus", "number", None, "The depth that is sharp, in scene units.", 1e-30)
+_FISHEYE = Parameter("fisheye", "bool", False, "Whether `distortion` is that of OpenCV's fisheye model.")
 _SIDE = Parameter("size", "integer", 512, "Pixels.", 1, 32768)
 MOST_PIXELS = 1 << 28
 _ROUNDING = 2e-3  # what a pose may be off by, as one typed with three decimals is
@@ -35,6 +40,8 @@ class Camera:
     """A pose and one of three lenses: a vertical `fov`, an orthographic `height`, or a matrix `k` for a `size`.
 
     `k` has pixel centres at +0.5. Without `near` and `far`, everything in front of the camera is seen.
+    `distortion` goes with `k`, in OpenCV's order. A lens whose diameter `aperture` is above 0 is sharp only at the
+    depth `focus`.
     """
 
     world_from_camera: np.ndarray
@@ -45,6 +52,10 @@ class Camera:
     near: float | None = None
     far: float | None = None
     name: str = ""
+    aperture: float = 0.0
+    focus: float | None = None
+    distortion: tuple[float, ...] | None = None
+    fisheye: bool = False
 
     def __post_init__(self) -> None:
         pose = finite_array("a camera's pose", self.world_from_camera, (4, 4))
@@ -64,25 +75,77 @@ class Camera:
             object.__setattr__(self, "size", checked_size(self.size))
         if not 0 <= (self.near or 0) < (math.inf if self.far is None else self.far):
             raise BurnishError(f"a camera needs 0 ≤ near < far, not near={self.near} and far={self.far}")
+        if self.aperture != 0 or self.focus is not None:
+            self._check_focus()
+        if self.distortion is not None or self.fisheye is not False:
+            self._check_distortion()
+
+    def _check_focus(self) -> None:
+        self.__dict__["aperture"] = APERTURE.check(self.aperture)
+        if self.focus is not None:
+            self.__dict__["focus"] = FOCUS.check(self.focus)
+        if self.aperture and self.is_orthographic:
+            raise BurnishError("an orthographic camera has no depth of field, so its aperture must be 0")
+        if self.aperture and self.focus is None:
+            raise BurnishError("a camera with an aperture needs a focus: the depth that is sharp")
+
+    def _check_distortion(self) -> None:
+        fisheye = _FISHEYE.check(self.fisheye)
+        self.__dict__.update(fisheye=fisheye, distortion=checked_coefficients(self.distortion, fisheye))
+        if self.distortion is not None:
+            if self.k is None or self.size is None:
+                raise BurnishError("distortion needs a camera with a matrix K: use Camera.from_opencv")
+            widest_angle(self.k, self.size, self.distortion, fisheye)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Pickling and copying would make the arrays writable."""
+        self.__dict__.update({name: frozen(v) if isinstance(v, np.ndarray) else v for name, v in state.items()})
 
     @classmethod
-    def look_at(cls, eye: Any, target: Any = (0, 0, 0), fov: float = 40.0, *, up: Any = None) -> "Camera":
-        return cls(_aimed(eye, target, up), fov=fov)
+    def look_at(
+        cls,
+        eye: Any,
+        target: Any = (0, 0, 0),
+        fov: float = 40.0,
+        *,
+        up: Any = None,
+        aperture: float = 0.0,
+        focus: float | None = None,
+    ) -> "Camera":
+        """With an `aperture` and no `focus`, the target is sharp."""
+        pose = _aimed(eye, target, up)
+        if focus is None and aperture != 0:
+            focus = math.dist(_point("eye", eye), _point("target", target))
+        return cls(pose, fov=fov, aperture=aperture, focus=focus)
 
     @classmethod
     def orthographic(cls, eye: Any, target: Any = (0, 0, 0), height: float = 2.0, *, up: Any = None) -> "Camera":
         return cls(_aimed(eye, target, up), height=height)
 
     @classmethod
-    def from_opencv(cls, K: Any, world_to_camera: Any, size: Any) -> "Camera":
-        """From OpenCV's conventions: x right, y down, z forward, and pixel centres on integers."""
+    def from_opencv(
+        cls,
+        K: Any,
+        world_to_camera: Any,
+        size: Any,
+        distortion: Any = None,
+        *,
+        fisheye: bool = False,
+        aperture: float = 0.0,
+        focus: float | None = None,
+    ) -> "Camera":
+        """From OpenCV's conventions: x right, y down, z forward, and pixel centres on integers.
+
+        `distortion` is k1, k2, p1, p2[, k3[, k4, k5, k6]], or with `fisheye` the k1 to k4 of `cv2.fisheye`.
+        """
         extrinsics = np.eye(4)
         given = finite_array("world_to_camera", world_to_camera, (4, 4), (3, 4))
         extrinsics[: len(given)] = given
         if abs(np.linalg.det(extrinsics)) < 1e-6:
             raise BurnishError("world_to_camera must be a rotation and a translation, but it is singular")
         k = finite_array("K", K, (3, 3)) + np.array([[0, 0, 0.5], [0, 0, 0.5], [0, 0, 0]])
-        return cls(np.linalg.inv(extrinsics) @ _OPENCV_AXES, k=k, size=size)
+        pose = np.linalg.inv(extrinsics) @ _OPENCV_AXES
+        return cls(pose, k=k, size=size, distortion=distortion, fisheye=fisheye, aperture=aperture, focus=focus)
 
     @property
     def eye(self) -> np.ndarray:
@@ -102,6 +165,16 @@ class Camera:
             return np.diag([width / self.size[0], height / self.size[1], 1.0]) @ self.k
         focal = height / (self.height or 2 * math.tan(math.radians(self.fov or 0) / 2))
         return np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
+
+
+def _set_attribute(camera: Camera, name: str, value: Any) -> None:
+    if name in Camera.__dataclass_fields__ or hasattr(Camera, name):
+        raise FrozenInstanceError(f"a camera never changes; make another with dataclasses.replace(camera, {name}=…)")
+    warn_of_unknown("camera", name, tuple(Camera.__dataclass_fields__))
+    camera.__dict__[name] = value
+
+
+Camera.__setattr__ = _set_attribute  # type: ignore[assignment, method-assign]  # a frozen dataclass may not define it
 
 
 # Plain floats below: NumPy's calls on three numbers would take longer than a GPU takes to render the view.

@@ -40,7 +40,10 @@ def assert_as_brute_force(probe, rng, scale=1.0, rays=400):
     t_max = rng.choice([0.7, 1e30], rays)
     hits = probe.cast(origins, directions, t_max)
     t, weights, is_front = brute_force(corners, origins.astype(float), directions.astype(float))
-    nearest = np.where((weights.min(0) > 1e-3) & (t > 1e-4) & (t < t_max[:, None] - 1e-4), t, np.inf).min(1)
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    lengths = np.outer(np.linalg.norm(directions.astype(float), axis=1), np.linalg.norm(normals, axis=1))
+    is_steep = np.abs(directions @ normals.T) > 0.01 * lengths  # float32 cannot place a grazing hit
+    nearest = np.where(is_steep & (weights.min(0) > 1e-3) & (t > 1e-4) & (t < t_max[:, None] - 1e-4), t, np.inf).min(1)
     is_hit = hits["instance"] != NO_HIT
     assert np.isfinite(nearest).mean() > 0.2
     assert (hits["is_blocked"] == is_hit).all()
@@ -50,7 +53,8 @@ def assert_as_brute_force(probe, rng, scale=1.0, rays=400):
     named = np.searchsorted(instances, hits["instance"]) + hits["triangle"]
     assert (rows[named] == hits["triangle"]).all() and (hits["t"] > 0).all() and (hits["t"] < t_max[found]).all()
     by_weights = np.einsum("rc,rcx->rx", np.column_stack([1 - hits["uv"].sum(1), hits["uv"]]), corners[named])
-    assert np.abs(origins[found] + hits["t"][:, None] * directions[found] - by_weights).max() < 2e-3 * scale
+    errors = np.abs(origins[found] + hits["t"][:, None] * directions[found] - by_weights).max(1)
+    assert (errors < np.where(is_steep[found, named], 2e-4, 1e-2) * scale).all()
     is_mirrored = np.linalg.det(probe.transforms[hits["instance"], :3, :3]) < -1e-12 * scale**3
     return hits["is_front"] == (is_front[found, named] != is_mirrored)
 
