@@ -2,13 +2,14 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from burnish.errors import BurnishError, BurnishWarning
 from burnish.files import PathLike
 from burnish.formats import load_model
+from burnish.formats.model import LIGHTS
 from burnish.scene import Environment, Scene
 
 __all__ = ["load"]
@@ -28,28 +29,27 @@ def load(
     root: PathLike | None = None,
     lights: bool = True,
     edges: bool = False,
+    seed: int | None = None,
 ) -> Scene:
     """Read a model (.glb, .gltf, .obj, .ply, .stl, or a trimesh object) or a patch (.toml).
 
     `scene`, `animation` and `variant` choose among a glTF file's own, by name or number; `time` is in seconds.
-    `up="z"` stands a Z-up model upright. `allow_outside` lets a model read files outside its folder.
-    What is repaired or left out is listed in the scene's `warnings`, or is an error if `strict`.
-    `overrides` sets a patch's pins, as in `{"ball.radius": 2}`.
-    A model without lights of its own gets the `studio` environment.
+    `up="z"` stands a Z-up model upright. `edges` keeps the lines that only trace an OBJ's faces.
+    A model may read the files under its own folder and under `root`, where missing ones are also sought;
+    `allow_outside` lets it read any. What is repaired or left out is listed in the scene's `warnings`, or is an error
+    if `strict`. `lights=False` leaves out the file's lamps, and a model without lamps gets the `studio` environment.
+    `overrides` sets a patch's pins, as in `{"ball.radius": 2}`, and `seed` picks one of a random patch's scenes.
     """
-    choices = {"scene": scene, "animation": animation, "time": time, "variant": variant}
-    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml":
-        if given := [name for name, value in choices.items() if value is not None] + ["up"] * (up != "y"):
-            raise BurnishError(f"{source}: {given[0]} is for models; in a patch, set that pin of its LoadModel node")
-        loaded = _load_patch(source, overrides or {}, allow_outside)
-        if strict and loaded.warnings:
-            raise BurnishError(f"{loaded.warnings[0]} (strict reading stops here)")
+    options = {"scene": scene, "animation": animation, "variant": variant, "up": up, "edges": edges, "lights": lights}
+    options |= {"strict": strict, "allow_outside": allow_outside, "root": root}
+    if is_patch(source):
+        loaded = patch_scenes(source, overrides or {}, seed or 0, **options)(time)
     elif overrides:
         raise BurnishError(f"only a patch (.toml) has pins to set, such as {next(iter(overrides))!r}")
+    elif seed is not None:
+        raise BurnishError("only a patch (.toml) takes a seed")
     else:
-        loaded = load_model(
-            source, **choices, up=up, strict=strict, allow_outside=allow_outside, root=root, lights=lights, edges=edges
-        )
+        loaded = load_model(source, time=time, **options)
         if not loaded.lights:
             loaded.environment = Environment.load("studio")
     for warning in loaded.warnings:
@@ -57,10 +57,41 @@ def load(
     return loaded
 
 
-def _load_patch(path: Any, overrides: Mapping[str, Any], allow_outside: bool) -> Scene:
+def is_patch(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml"
+
+
+def patch_scenes(
+    path: PathLike,
+    overrides: Mapping[str, Any],
+    seed: int,
+    *,
+    strict: Any = False,
+    allow_outside: Any = False,
+    root: Any = None,
+    lights: Any = True,
+    **for_models: Any,
+) -> Callable[[float | None], Scene]:
+    """A function from a time to the patch's scene. The options are those of `load`."""
     from burnish.patch import Patch
 
-    patch = Patch.load(path, allow_outside=allow_outside)
+    unset = {"up": "y", "edges": False}
+    for name, value in for_models.items():
+        if value != unset.get(name):
+            raise BurnishError(f"{path}: {name} is for models; in a patch, set that pin of its LoadModel node")
+    patch = Patch.load(path, allow_outside=allow_outside, root=root)
     for pin, value in overrides.items():
         patch.set(pin, value)
-    return patch.evaluate()
+
+    def scene_at(time: float | None) -> Scene:
+        if time is not None and not patch.is_animated:
+            cure = "in a patch, set that pin of its LoadModel node, or wire a Time node to what should move"
+            raise BurnishError(f"{path}: time is for models and Time nodes; {cure}")
+        scene = patch.evaluate(time=time, seed=seed)
+        if strict and scene.warnings:
+            raise BurnishError(f"{scene.warnings[0]} (strict reading stops here)")
+        if not LIGHTS.check(lights):
+            scene.lights = []
+        return scene
+
+    return scene_at

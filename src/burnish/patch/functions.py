@@ -13,7 +13,7 @@ import numpy as np
 
 from burnish.errors import BurnishError
 from burnish.patch.errors import PatchError
-from burnish.patch.pins import CLASSES, WRITTEN, Pin
+from burnish.patch.pins import CLASSES, SEED, WRITTEN, Pin
 from burnish.patch.registry import USER_CATEGORY, Run, register
 from burnish.patch.spreads import Inputs, Spread, joined, rows
 
@@ -31,6 +31,7 @@ class _Kind(NamedTuple):
 
 
 Color = Annotated[tuple[float, float, float], _Kind("color")]
+Seed = Annotated[int, SEED]
 Vector = tuple[float, float, float]
 Transform = np.ndarray
 
@@ -87,7 +88,7 @@ def _described(pin: Pin, hint: Any) -> Pin:
         pin = _described(pin, arguments[0])
         for note in arguments[1:]:
             changes = note._asdict() if isinstance(note, About) else {"kind": note.name} if type(note) is _Kind else {}
-            pin = dataclasses.replace(pin, **changes)
+            pin = dataclasses.replace(note, name=pin.name) if note is SEED else dataclasses.replace(pin, **changes)
         return pin
     if origin in (typing.Union, types.UnionType) and len(arguments) == 2 and types.NoneType in arguments:
         return _described(pin, next(argument for argument in arguments if argument is not types.NoneType))

@@ -7,35 +7,51 @@ import os
 from pathlib import Path
 from typing import Any
 
-from burnish.errors import unknown
+from burnish.errors import BurnishError, unknown
 from burnish.files import PathLike, read_text, write_bytes
+from burnish.parameters import Parameter
 from burnish.patch.context import Context, Folder
 from burnish.patch.document import VERSION, Document, NodeName, check_place, parse, plain, saved_like
 from burnish.patch.errors import PatchError, at
 from burnish.patch.evaluation import Evaluator, Table, checked_items, settings, wiring
-from burnish.patch.pins import Pin, sources
+from burnish.patch.pins import VIEW, Pin, sources
 from burnish.patch.registry import NODE_TYPES, pin_named, type_named
 from burnish.scene import Scene
+from burnish.scene.animation.player import TIME
+
+_SEED = Parameter("seed", "integer", 0, low=0)
 
 
 class Patch:
     """A graph of nodes that evaluates to a Scene. A pin's address is `node.pin`.
 
-    An edit that is refused leaves the patch as it was. Paths are relative to `folder`, and stay inside it unless
-    `allow_outside` is set. `strict` makes errors of a loaded model's warnings.
+    An edit that is refused leaves the patch as it was. Paths are relative to `folder`, and stay inside it or `root`
+    unless `allow_outside` is set. `strict` makes errors of a loaded model's warnings.
     """
 
     def __init__(
-        self, text: str = "", *, folder: PathLike = ".", allow_outside: bool = False, strict: bool = False
+        self,
+        text: str = "",
+        *,
+        folder: PathLike = ".",
+        allow_outside: bool = False,
+        strict: bool = False,
+        root: PathLike | None = None,
     ) -> None:
-        self._folder = Folder(Path(folder).resolve(), allow_outside, strict)
+        if root is not None and not (isinstance(root, str | os.PathLike) and Path(root).is_dir()):
+            raise BurnishError(f"root must be a folder, and {str(root)!r:.200} is not one")
+        self._folder = Folder(
+            Path(folder).resolve(), allow_outside, strict, None if root is None else Path(root).resolve()
+        )
         self._evaluator = Evaluator(self._folder)
         self._file: str | None = None
         self.text = text
 
     @classmethod
-    def load(cls, path: PathLike, *, allow_outside: bool = False, strict: bool = False) -> "Patch":
-        patch = cls(folder=Path(path).parent, allow_outside=allow_outside, strict=strict)
+    def load(
+        cls, path: PathLike, *, allow_outside: bool = False, strict: bool = False, root: PathLike | None = None
+    ) -> "Patch":
+        patch = cls(folder=Path(path).parent, allow_outside=allow_outside, strict=strict, root=root)
         patch._file = str(path)
         patch.text = read_text(path)
         return patch
@@ -63,8 +79,28 @@ class Patch:
             self._original = parse(text)
         self._text, self._document = text, Document(dict(self._original.nodes), dict(self._original.layout))
 
-    def evaluate(self) -> Scene:
-        """The scene of the RenderScene node. What an edit did not touch is shared with the scene before."""
+    @property
+    def is_animated(self) -> bool:
+        """Whether it has a Time node."""
+        return any(table["type"] == "Time" for table in self._tables.values())
+
+    @property
+    def is_random(self) -> bool:
+        """Whether a seed pin says `view`."""
+        return any(
+            isinstance(item, str) and item.strip().lower() == VIEW
+            for table in self._tables.values()
+            for pin in (NODE_TYPES[table["type"]].pins.values() if table["type"] in NODE_TYPES else ())
+            if pin.takes_view_seed and (written := table.get(pin.name))
+            for item in (written if isinstance(written, list) else [written])
+        )
+
+    def evaluate(self, *, time: float | None = None, seed: int = 0) -> Scene:
+        """The scene of the RenderScene node. What did not have to be made again is shared with the scene before.
+
+        Time nodes give `time`, and each seed pin that says `view` gets a seed of its own that follows from `seed`.
+        """
+        self._evaluator.moment = {"time": None if time is None else TIME.check(time), "seed": _SEED.check(seed)}
         with at(file=self._file):
             outputs = [name for name, table in self._tables.items() if table["type"] == "RenderScene"]
             self._evaluator.run(self._tables, outputs)
@@ -76,7 +112,10 @@ class Patch:
         results = self._evaluator.results
         warnings = list(dict.fromkeys(warning for result in results.values() for warning in result.context.warnings))
         (scene,) = results[outputs[0]].spread
-        return dataclasses.replace(scene, cameras=list(scene.cameras), warnings=warnings)
+        scene = dataclasses.replace(scene, cameras=list(scene.cameras), warnings=warnings)
+        for group in scene.groups:
+            group._join(scene)
+        return scene
 
     def spread(self, node: str) -> list[Any]:
         """The values that a node gives."""

@@ -13,7 +13,7 @@ import numpy as np
 from burnish.errors import BurnishError, unknown
 from burnish.parameters import Parameter
 from burnish.patch.spreads import Spread, check_length, joined
-from burnish.scene import Camera, Environment, Light, Material, Mesh, Scene, SceneObject, Texture
+from burnish.scene import Camera, Environment, Ground, Light, Material, Mesh, Scene, SceneObject, Texture
 from burnish.scene.objects import checked_transform
 
 NUMERIC = ("number", "integer", "color", "vector")
@@ -27,6 +27,7 @@ CLASSES: dict[str, type] = {
     "camera": Camera,
     "object": SceneObject,
     "model": Scene,
+    "ground": Ground,
 }
 _ALSO_FROM = {
     "number": ("integer",),
@@ -37,7 +38,8 @@ _ALSO_FROM = {
     "text": ("choice",),
     "path": ("text",),
 }
-_PARTS_OF_MODEL = {"object": "objects", "light": "lights", "camera": "cameras"}
+_PARTS_OF_MODEL = {"light": "lights", "camera": "cameras"}
+VIEW = "view"  # on a seed pin: a fresh seed for each view
 
 
 class Wire(NamedTuple):
@@ -53,6 +55,7 @@ class Pin(Parameter):
     required: bool = False
     gathers: bool = False  # takes the whole spread in each run
     takes_models: bool = False
+    also_takes: str = ""  # a kind that passes as it is, by wire, to a pin that is otherwise written
     takes_index: bool = False  # text that names something which also has a number
     spelling: Callable[[str], str] | None = None  # settles the ways of writing a choice
 
@@ -63,8 +66,14 @@ class Pin(Parameter):
     @property
     def accepts(self) -> tuple[str, ...]:
         """The kinds of output that may be wired to it."""
-        models = ("model",) if self.takes_models or self.kind in _PARTS_OF_MODEL else ()
-        return tuple(dict.fromkeys((self.kind, *_ALSO_FROM.get(self.kind, ()), *models)))
+        models = ("model",) if self.takes_models or self.kind in ("object", *_PARTS_OF_MODEL) else ()
+        return tuple(
+            dict.fromkeys((self.kind, *_ALSO_FROM.get(self.kind, ()), *models, *filter(None, [self.also_takes])))
+        )
+
+    @property
+    def takes_view_seed(self) -> bool:
+        return self.kind == "integer" and VIEW in self.choices
 
     @property
     def allowed(self) -> str:
@@ -124,7 +133,7 @@ class Pin(Parameter):
 
     def received(self, spread: Spread, kind: str) -> Spread:
         """A spread that came by wire, as this pin's kind and within its range."""
-        if self.kind in WRITTEN:
+        if self.kind in WRITTEN and kind != self.also_takes:
             return self.check_all(spread)
         if kind == "model" and self.kind in _PARTS_OF_MODEL:
             return joined(getattr(model, _PARTS_OF_MODEL[self.kind]) for model in spread)
@@ -155,6 +164,11 @@ class Pin(Parameter):
             return word if self.kind not in NUMERIC else int(word) if word.isdecimal() else float(word)
         except ValueError:
             return word
+
+
+SEED = Pin(
+    "seed", "integer", 0, "The same seed gives the same values; `view` is new for each view.", 0, choices=(VIEW,)
+)
 
 
 def with_article(kind: str) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from burnish.errors import BurnishError
-from burnish.scene.animation.player import Choice, Player, Pose, lengths, poses, rebound
+from burnish.scene.animation.player import Choice, Player, Pose, lengths, poses, rebound, warn_of
 from burnish.scene.arrays import frozen
 from burnish.scene.camera import Camera
 from burnish.scene.lights import Light
@@ -43,7 +43,8 @@ class Group:
     _local_lights: list[dict[str, Any]]
     _placed_lights: list[dict[str, Any]]
 
-    def __init__(self, model: "Scene") -> None:
+    def __init__(self, model: "Scene", transform: np.ndarray = IDENTITY, name: str = "", label: int = 0) -> None:
+        """`transform` and `label` are taken unchecked; `Scene.add` is the way in for users."""
         parts = model.checked_objects()
         objects, lights = [part.alone() for part in parts], [copy.copy(light) for light in model.lights]
         placed, lamps = [part.transform for part in parts], [spatial_settings(light) for light in lights]
@@ -59,8 +60,14 @@ class Group:
             _placed=placed,
             _local_lights=lamps,
             _placed_lights=list(lamps),
+            name=name,
+            label=label,
         )
         self._link()
+        if transform is not IDENTITY:
+            self._place(transform)
+        for item in objects if label else ():
+            item._inherit(self)
 
     @property
     def cameras(self) -> list[Camera]:
@@ -77,6 +84,7 @@ class Group:
         found = poses(self._players, animation, time)
         self._note_edits()
         self._take(found)
+        warn_of([warning for pose in found.values() for warning in pose.warnings])
 
     def _take(self, found: dict[Player, Pose]) -> None:
         """Players write in the model's space, from which the members are then placed."""
@@ -171,6 +179,9 @@ class Group:
     def _switch_lights(self, scene: "Scene", on: bool) -> None:
         own = set(map(id, self.lights))  # lamps that are alike compare equal
         scene.lights[:] = [light for light in scene.lights if id(light) not in own] + (self.lights if on else [])
+
+    def _join(self, scene: "Scene | None") -> None:
+        self.__dict__["_scene"] = scene and weakref.ref(scene)
 
     def _link(self) -> None:
         link = weakref.ref(self)

@@ -3,7 +3,6 @@
 import copy
 import dataclasses
 import os
-import weakref
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field
@@ -13,7 +12,7 @@ import numpy as np
 
 from burnish.errors import BurnishError
 from burnish.parameters import Checked, Parameter, setting
-from burnish.scene.animation.player import Choice, Player, lengths, poses, rebound
+from burnish.scene.animation.player import Choice, Player, lengths, poses, rebound, warn_of
 from burnish.scene.camera import Camera
 from burnish.scene.environment import Environment
 from burnish.scene.group import Group
@@ -89,6 +88,15 @@ class Scene(Checked):
 
     def pose(self, animation: Choice = None, time: float | None = None) -> None:
         """Pose all that has this animation, as loading it at this time would. With neither, all returns to rest."""
+        warn_of(self._pose(animation, time))
+
+    def posed(self, animation: Choice = None, time: float | None = None) -> "Scene":
+        """A `copy` in this pose. What the animation leaves out is in its `warnings`."""
+        scene = self.copy()
+        scene.warnings += scene._pose(animation, time)
+        return scene
+
+    def _pose(self, animation: Choice, time: float | None) -> list[str]:
         groups = [group for group in self.groups if group._players]
         found = poses([*self.players, *(player for group in groups for player in group._players)], animation, time)
         for group in groups:
@@ -99,6 +107,7 @@ class Scene(Checked):
                 self.camera = replaced.get(id(self.camera), self.camera)
         for group in groups:
             group._take(found)
+        return [warning for pose in found.values() for warning in pose.warnings]
 
     def copy(self) -> "Scene":
         """A scene that can be edited and posed apart from this one, and that shares its meshes and materials."""
@@ -120,7 +129,7 @@ class Scene(Checked):
         )
         for group in groups:
             scene._instances.keep(group)
-            group.__dict__["_scene"] = weakref.ref(scene)
+            group._join(scene)
         return scene
 
     @overload
@@ -183,7 +192,7 @@ class Scene(Checked):
                 item.material = material
         for key, value in given.items():
             setattr(group, key, value)
-        group.__dict__["_scene"] = weakref.ref(self)
+        group._join(self)
         self._instances.add(group)
         self.objects.extend(group.objects)
         self.lights.extend(group.lights if group.visible else ())
@@ -194,7 +203,7 @@ class Scene(Checked):
         if isinstance(item, Group) and item in self.groups:
             self.objects[:] = [each for each in self.objects if each.group is not item]
             item._switch_lights(self, False)
-            item.__dict__["_scene"] = None
+            item._join(None)
             self._instances.drop(item)
             self.checked_objects()  # lets go of its objects
             return
@@ -206,6 +215,12 @@ class Scene(Checked):
             group._release(item)
         among[:] = kept
         self.checked_objects()  # lets go of it
+
+    def refill(self, objects: list[SceneObject]) -> None:
+        """Replace all objects, and number their instances from 1 whatever numbers they had."""
+        self.__dict__.update(objects=objects, _numbering=Instances())
+        for item in objects:
+            self._instances.add(item.group or item)
 
     def checked_objects(self) -> list[SceneObject]:
         """`objects`, each with its `instance`, or an error that names a wrong thing in the list."""
@@ -247,7 +262,7 @@ class Scene(Checked):
         self.__dict__.update(state)
         for group in self.groups:
             if group._scene is None:
-                group.__dict__["_scene"] = weakref.ref(self)
+                group._join(self)
 
     def __repr__(self) -> str:
         return f"Scene({len(self.objects)} objects, {len(self.lights)} lights)"

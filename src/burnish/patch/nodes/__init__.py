@@ -1,6 +1,6 @@
 """The built-in nodes. Importing a module registers its nodes."""
 
-from burnish.patch.nodes import colors, files, materials, numbers, scenes, shapes, transforms  # noqa: F401
+from burnish.patch.nodes import colors, files, materials, numbers, objects, scatter, scenes, shapes, transforms  # noqa: F401
 from burnish.patch.registry import NODE_TYPES, NodeType
 
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import numpy as np
 
 from burnish.color import linear_from_srgb
-from burnish.patch.functions import About, Color, built_in
-from burnish.patch.nodes.numbers import Count, Seed, random_vectors
+from burnish.patch.functions import About, Color, Seed, built_in
+from burnish.patch.nodes.numbers import Count, random_vectors
 from burnish.patch.pins import Pin
 from burnish.patch.registry import register
 from burnish.patch.spreads import Inputs, Spread, rows

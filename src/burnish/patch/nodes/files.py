@@ -1,16 +1,19 @@
 """Nodes that read files."""
 
+import copy
 import dataclasses
 from typing import Any
 
+from burnish.errors import BurnishError
 from burnish.formats import load_model
+from burnish.formats.model import EDGES
 from burnish.parameters import parameters_of
 from burnish.patch.context import Context
 from burnish.patch.errors import PatchError, at
 from burnish.patch.pins import Pin
 from burnish.patch.registry import register
 from burnish.patch.spreads import Inputs, Spread, rows
-from burnish.scene import Environment, Texture
+from burnish.scene import Environment, Scene, Texture
 from burnish.scene.skies import SKIES
 from burnish.scene.texture import FILTERS, WRAPS
 
@@ -20,9 +23,10 @@ _MODEL_PINS = (
     Pin("path", "path", help="A glTF, OBJ, PLY or STL file.", required=True),
     Pin("scene", "text", help="Which of the file's scenes, by name or number.", takes_index=True),
     Pin("animation", "text", help="The animation to pose it by, by name or number.", takes_index=True),
-    Pin("time", "number", None, "Seconds into that animation."),
+    Pin("time", "number", None, "Seconds into that animation. Wire a Time here to play it."),
     Pin("variant", "text", help="The material variant, by name or number.", takes_index=True),
     Pin("up", "choice", "y", "The axis that is up in the file.", choices=("y", "z")),
+    Pin.of(EDGES),
 )
 _IMAGE_PINS = (
     Pin("path", "path", help="A PNG, JPEG, WebP, EXR or HDR file.", required=True),
@@ -38,11 +42,24 @@ def _models(inputs: Inputs, context: Context) -> Spread:
     if len({tuple(row.values()) for row in rows(inputs)}) > MOST_MODELS:
         longest = max(inputs, key=lambda pin: len(inputs[pin]))
         raise PatchError(f"one node may load {MOST_MODELS:,} different models or poses; that is the limit", pin=longest)
-    rules: dict[str, Any] = {"allow_outside": context.folder.allow_outside, "strict": context.folder.strict}
-    with at(pin="path"):
-        models = [context.read(load_model, **row, **rules) for row in rows(inputs)]
+    models = [_model(context, **row) for row in rows(inputs)]
     context.warnings += [warning for model in dict.fromkeys(models) for warning in model.warnings]
     return models
+
+
+def _model(context: Context, animation: Any = None, time: float | None = None, **options: Any) -> Scene:
+    """A file is read once, however many poses are taken of it."""
+    folder = context.folder
+    rules = {"allow_outside": folder.allow_outside, "strict": folder.strict, "root": folder.root or folder.path}
+    with at(pin="path"):
+        model = context.read(load_model, **options, **rules)
+    if animation is None and (time is None or not model.animations):
+        return model
+    with at(pin="animation"):
+        posed = context.kept((model, animation, time), model.posed, animation, time)
+        if folder.strict and posed.warnings:
+            raise BurnishError(f"{posed.warnings[0]} (strict reading stops here)")
+    return posed
 
 
 def _images(inputs: Inputs, context: Context) -> Spread:
@@ -60,7 +77,14 @@ def _images(inputs: Inputs, context: Context) -> Spread:
 def _environments(inputs: Inputs, context: Context) -> Spread:
     with at(pin="path"):
         lit = (row for row in rows({"path": [_SOURCE.default]} | inputs) if row["path"] != "none")
-        return [dataclasses.replace(context.read(Environment.load, row.pop("path")), **row) for row in lit]
+        return [_adjusted(context.read(Environment.load, row.pop("path")), row) for row in lit]
+
+
+def _adjusted(environment: Environment, settings: dict[str, Any]) -> Environment:
+    """A copy that shares its pixels without checking them again, since this may run for every view."""
+    twin = copy.copy(environment)
+    vars(twin).update(settings)
+    return twin
 
 
 register(

@@ -8,12 +8,10 @@ from random import Random
 from typing import Annotated
 
 from burnish.patch.errors import PatchError
-from burnish.patch.functions import About, Vector, built_in, define
+from burnish.patch.functions import About, Seed, Vector, built_in, define
 from burnish.patch.spreads import MOST_VALUES
 
 Count = Annotated[int, About("How many values.", 0, MOST_VALUES)]
-# Python promises that a seed gives the same `random()` in every version, so a saved patch keeps its look.
-Seed = Annotated[int, About("The same seed gives the same values.", 0)]
 _First = Annotated[float, About("The first number.")]
 _Second = Annotated[float, About("The second number.")]
 _Degrees = Annotated[float, About("In degrees.")]
@@ -55,7 +53,7 @@ def _random_spread(
     seed: Seed = 0,
 ) -> list[float]:
     """Random numbers, evenly likely between two bounds."""
-    draw = Random(seed).random
+    draw = Random(seed).random  # Python promises the same values in every version, so a saved patch keeps its look
     return [low + (high - low) * draw() for _ in range(count)]
 
 

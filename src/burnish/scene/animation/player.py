@@ -35,6 +35,7 @@ class Pose:
     materials: list[tuple[list[float], dict[str, Any]]] = field(default_factory=list)  # inputs, and settings
     lights: list[dict[str, Any]] = field(default_factory=list)
     cameras: list[Camera] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -166,8 +167,13 @@ def poses(players: Sequence[Player], animation: Choice, time: float | None) -> d
         except BurnishError as error:
             raise BurnishError(f"cannot pose {name!r} at {seconds:g} s: {error}") from None
         for place, problem, remedy in () if name is None else player.rig.clips[name].warnings:
-            warnings.warn(f"animation {name!r}: {place}: {problem}; {remedy}", BurnishWarning, stacklevel=3)
+            found[player].warnings.append(f"animation {name!r}: {place}: {problem}; {remedy}")
     return found
+
+
+def warn_of(messages: list[str]) -> None:
+    for message in dict.fromkeys(messages):
+        warnings.warn(message, BurnishWarning, stacklevel=3)
 
 
 def rebound(
