@@ -64,7 +64,7 @@ def each_its_own(given: Spread, context: Context) -> Spread:
 
 
 def _model(inputs: Inputs, _: Context) -> Spread:
-    return [Scene([item.alone() for item in inputs["objects"]])]
+    return [Scene([item.alone() for item in inputs["objects"]])] if inputs["objects"] else []
 
 
 register(

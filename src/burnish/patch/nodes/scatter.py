@@ -45,12 +45,14 @@ def _prepared(thing: Mesh | Scene, transform: np.ndarray) -> tuple[Scene, list[S
 
 
 def _scatter(inputs: Inputs, context: Context) -> Spread:
+    if not all(inputs.values()):
+        return []
     for pin in _SETTINGS:
-        if len(inputs.get(pin.name, [None])) != 1:
+        if len(inputs.get(pin.name, ())) > 1:
             raise PatchError(f"takes one value, but this spread has {len(inputs[pin.name]):,}", pin=pin.name)
     count, turn, gap, seed = (inputs.get(pin.name, [pin.default])[0] for pin in _SETTINGS)
     things = {pin.name: inputs[pin.name] for pin in _THING_PINS if pin.name in inputs}
-    count = run_count(things) if count is None or not run_count(things) else count
+    count = run_count(things) if count is None else count
     if count > MOST_SCATTERED:
         raise PatchError(f"{count:,} things are past the limit of {MOST_SCATTERED:,} for one Scatter", pin="mesh")
     rows = object_rows(things, context, count)
