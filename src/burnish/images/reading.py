@@ -1,7 +1,9 @@
-"""Decode images as they are stored. The content decides the format, whatever the name says."""
+"""Decode images. The content decides the format, whatever the name says."""
 
 import io
 import struct
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,9 +11,9 @@ import numpy as np
 
 from burnish.errors import BurnishError
 from burnish.files import PathLike, read_bytes
-
-MAX_SIDE = 32768
-MAX_PIXELS = 16384 * 16384
+from burnish.images.decoded import MAX_PIXELS, Decoded, check_size, damaged, opened, read_channels
+from burnish.images.exr import read_exr
+from burnish.images.radiance import Radiance
 
 _PNG = b"\x89PNG\r\n\x1a\n"
 # Pillow reads these not at all, or at 8 bits only.
@@ -22,40 +24,51 @@ _NOT_IMAGES = {b"version https://git-lfs": "a Git LFS pointer; run `git lfs pull
 
 def read_image(path: PathLike) -> np.ndarray:
     """H×W×C pixels (grey, grey and alpha, RGB or RGBA) as uint8, uint16, uint32 or float32, with alpha as stored."""
+    return read_decoded(path).pixels
+
+
+def read_decoded(path: PathLike) -> Decoded:
+    """As `read_image`, with what the header says of the layout."""
     return _decode(read_bytes(path), str(path), Path(path))
 
 
 def decode_image(data: bytes, name: str) -> np.ndarray:
     """As `read_image`, from a file's bytes. `name` is for errors."""
-    return _decode(bytes(data), name, None)
+    return _decode(bytes(data), name, None).pixels
 
 
-def _decode(data: bytes, name: str, path: Path | None) -> np.ndarray:
+def _decode(data: bytes, name: str, path: Path | None) -> Decoded:
     if not data:
         raise BurnishError(f"{name} is empty")
     suffix = next((suffix for magic, suffix in _DEEP_FORMATS.items() if data.startswith(magic)), None)
     if data.startswith(_PNG) and len(data) > 24:
         width, height, depth = struct.unpack_from(">IIB", data, 16)
-        _check_size(width, height, name)
+        check_size(width, height, name)
         suffix = ".png" if depth == 16 else None
     if suffix is None:
-        return _decode_with_pillow(data, name)
-    if path is not None and path.suffix.lower() == suffix:
+        return Decoded(_decode_with_pillow(data, name))
+    radiance = Radiance.parse(data, name) if suffix == ".hdr" else None
+    if radiance and not radiance.is_plain:
+        data, path = radiance.plain_header + memoryview(data)[radiance.size :], None
+    with _as_file(data, path, suffix) as stored:
         del data  # an 8k file is hundreds of megabytes
-        return _read_with_openimageio(path, name)
-    with TemporaryDirectory() as folder:  # OpenImageIO's Python module reads only files
-        copy = Path(folder, f"image{suffix}")
-        copy.write_bytes(data)
-        return _read_with_openimageio(copy, name)
+        if suffix == ".exr":
+            return read_exr(stored, name)
+        with opened(stored, name) as file:
+            spec = file.spec()
+            pixels = read_channels(file, name, range(min(spec.nchannels, 3 if spec.alpha_channel > 3 else 4)))
+    return radiance.applied(pixels) if radiance else Decoded(pixels)
 
 
-def _check_size(width: int, height: int, name: str) -> None:
-    if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
-        raise BurnishError(
-            f"{name} is {width}×{height}; the limit is {MAX_SIDE} a side and {MAX_PIXELS >> 20} megapixels"
-        )
-    if width < 1 or height < 1:
-        raise BurnishError(f"{name} has no pixels")
+@contextmanager
+def _as_file(data: bytes, path: Path | None, suffix: str) -> Iterator[Path]:
+    """OpenImageIO's Python module reads only files, and goes by their suffix."""
+    with ExitStack() as stack:
+        if path is None or path.suffix.lower() != suffix:
+            path = Path(stack.enter_context(TemporaryDirectory()), f"image{suffix}")
+            path.write_bytes(data)
+        del data
+        yield path
 
 
 def _decode_with_pillow(data: bytes, name: str) -> np.ndarray:
@@ -64,7 +77,7 @@ def _decode_with_pillow(data: bytes, name: str) -> np.ndarray:
     Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
     try:
         with Image.open(io.BytesIO(data), formats=_PILLOW_FORMATS) as image:
-            _check_size(*image.size, name)
+            check_size(*image.size, name)
             mode = ("L" if image.mode in ("1", "L", "LA") else "RGB") + "A" * image.has_transparency_data
             return np.atleast_3d(np.asarray(image if image.mode == mode else image.convert(mode)))
     except UnidentifiedImageError:
@@ -75,29 +88,4 @@ def _decode_with_pillow(data: bytes, name: str) -> np.ndarray:
     except Image.DecompressionBombError:
         raise BurnishError(f"{name} is over the limit of {MAX_PIXELS >> 20} megapixels") from None
     except (OSError, SyntaxError, ValueError, EOFError, struct.error) as error:
-        raise _damaged(name, str(error)) from None
-
-
-def _read_with_openimageio(path: Path, name: str) -> np.ndarray:
-    import OpenImageIO as oiio
-
-    settings = oiio.ImageSpec()
-    settings["oiio:UnassociatedAlpha"] = 1
-    file = oiio.ImageInput.open(str(path), settings)
-    if file is None:
-        raise _damaged(name, oiio.geterror())
-    try:
-        spec = file.spec()
-        _check_size(spec.width, spec.height, name)
-        kind = str(spec.format) if str(spec.format) in ("uint8", "uint16", "uint") else "float"
-        pixels = file.read_image(0, 0, 0, min(spec.nchannels, 3 if spec.alpha_channel > 3 else 4), kind)
-        if pixels is None:
-            raise _damaged(name, file.geterror())
-        return np.atleast_3d(pixels)
-    finally:
-        file.close()
-
-
-def _damaged(name: str, detail: str) -> BurnishError:
-    first_line = detail.strip().partition("\n")[0]
-    return BurnishError(f"{name} is cut short or damaged ({first_line:.160})")
+        raise damaged(name, str(error)) from None

@@ -88,6 +88,29 @@ def _rebin(values: np.ndarray, old_edges: np.ndarray, new_edges: np.ndarray) -> 
     return result
 
 
+def panorama_from_exr(latlong: np.ndarray) -> np.ndarray:
+    """OpenEXR's latitude-longitude map has +Z in the middle, and its outer pixels centred on the poles and the seam."""
+    height, width = len(latlong), -(-latlong.shape[1] // 4) * 4
+    old, new = (-np.cos(np.pi * edges) for edges in (_bordered_edges(height), np.linspace(0, 1, height + 1)))
+    columns = _rebin(latlong, old, new).swapaxes(0, 1)
+    columns = _rebin(columns, _bordered_edges(len(columns)), np.linspace(0, 1, width + 1))
+    return np.ascontiguousarray(np.roll(columns, width // 4, axis=0).swapaxes(0, 1))
+
+
+def cube_from_exr(strip: np.ndarray) -> np.ndarray:
+    """OpenEXR's cube map has the faces in our order, but mirrored, with their outer pixels centred on the edges."""
+    size = min(strip.shape[1], len(strip) // 6)
+    edges = _bordered_edges(size), np.linspace(0, 1, size + 1)
+    faces = (strip[face * size : (face + 1) * size, :size] for face in range(6))
+    even = (_rebin(_rebin(face, *edges).swapaxes(0, 1), *edges).swapaxes(0, 1) for face in faces)
+    return np.stack([face[::-1] if "y" in name else face[:, ::-1] for name, face in zip(FACES, even, strict=True)])
+
+
+def _bordered_edges(count: int) -> np.ndarray:
+    """The edges of pixels whose first and last centres lie at 0 and 1."""
+    return np.concatenate([[0], (np.arange(1, count) - 0.5) / max(count - 1, 1), [1]])
+
+
 def panorama_from_cube(cube: np.ndarray, height: int, cube_from_world: np.ndarray | None = None) -> np.ndarray:
     faces, panorama = with_neighbours(cube), np.empty((height, 2 * height, cube.shape[-1]), np.float32)
     step = max(1, _BLOCK // (2 * height))

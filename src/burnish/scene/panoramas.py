@@ -10,8 +10,10 @@ import numpy as np
 
 from burnish.color import linear_from_srgb
 from burnish.errors import BurnishError, BurnishWarning
-from burnish.images import SUFFIXES, read_image
-from burnish.images.sphere import FACES, panorama_from_cube
+from burnish.images import SUFFIXES
+from burnish.images.decoded import Decoded
+from burnish.images.reading import read_decoded
+from burnish.images.sphere import FACES, cube_from_exr, panorama_from_cube, panorama_from_exr
 from burnish.scene.arrays import frozen
 
 _FACE_WORDS = {
@@ -51,9 +53,15 @@ def read_panorama(path: Path) -> np.ndarray:
     """A panorama, a cube cross or strip, or a folder of six faces."""
     if path.is_dir():
         return read_faces(_faces_in(path))
-    pixels = _radiance(read_image(path), str(path))
+    pixels, pixel_aspect, envmap, _ = _read_radiance(path)
     height, width = pixels.shape[:2]
-    if abs(width - 2 * height) <= _ASPECT_SLACK * width:
+    if envmap == "latlong":
+        return frozen(panorama_from_exr(pixels))
+    if envmap == "cube":
+        if height < 6:
+            raise BurnishError(f"{path} says that it is a cube map, but {height} rows cannot hold six faces")
+        return _from_cube(cube_from_exr(pixels))
+    if any(abs(wide - 2 * height) <= _ASPECT_SLACK * wide for wide in (width, width * pixel_aspect)):
         return frozen(pixels if pixels.base is None else pixels.copy())
     for (rows, columns), places in _CUBE_LAYOUTS.items():
         size = height // rows
@@ -72,11 +80,18 @@ def read_faces(paths: Sequence[Path]) -> np.ndarray:
     """Six square images, in the order +X, −X, +Y, −Y, +Z, −Z."""
     if len(paths) != 6:
         raise BurnishError(f"a cube needs six faces in the order {', '.join(FACES)}, not {len(paths)}")
-    faces = [_radiance(read_image(path), str(path)) for path in paths]
+    faces = [_read_radiance(path).pixels for path in paths]
     for path, face in zip(paths, faces, strict=True):
         if face.shape[:2] != (len(faces[0]),) * 2:
             raise BurnishError(f"{path} is {face.shape[1]}×{len(face)}; a cube's faces must be squares of one size")
     return _from_cube(np.stack(faces))
+
+
+def _read_radiance(path: Path) -> Decoded:
+    image = read_decoded(path)
+    if image.unfit:
+        raise BurnishError(f"{path} cannot be an environment: {image.unfit}")
+    return image._replace(pixels=_radiance(image.pixels, str(path)))
 
 
 def _from_cube(cube: np.ndarray) -> np.ndarray:
