@@ -2,9 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from burnish.errors import BurnishError, BurnishWarning
 from burnish.files import PathLike
@@ -12,7 +12,12 @@ from burnish.formats import load_model
 from burnish.formats.model import LIGHTS
 from burnish.scene import Environment, Scene
 
+if TYPE_CHECKING:
+    from burnish.patch import Patch
+
 __all__ = ["load"]
+
+_FOR_MODELS = {"scene": None, "animation": None, "variant": None, "up": "y", "edges": False}
 
 
 def load(
@@ -40,10 +45,17 @@ def load(
     if `strict`. `lights=False` leaves out the file's lamps, and a model without lamps gets the `studio` environment.
     `overrides` sets a patch's pins, as in `{"ball.radius": 2}`, and `seed` picks one of a random patch's scenes.
     """
-    options = {"scene": scene, "animation": animation, "variant": variant, "up": up, "edges": edges, "lights": lights}
+    options: dict[str, Any] = {
+        "scene": scene,
+        "animation": animation,
+        "variant": variant,
+        "up": up,
+        "edges": edges,
+        "lights": lights,
+    }
     options |= {"strict": strict, "allow_outside": allow_outside, "root": root}
     if is_patch(source):
-        loaded = patch_scenes(source, overrides or {}, seed or 0, **options)(time)
+        loaded = patch_scene(load_patch(source, overrides=overrides, **options), time, seed or 0, strict, lights)
     elif overrides:
         raise BurnishError(f"only a patch (.toml) has pins to set, such as {next(iter(overrides))!r}")
     elif seed is not None:
@@ -61,37 +73,29 @@ def is_patch(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml"
 
 
-def patch_scenes(
-    path: PathLike,
-    overrides: Mapping[str, Any],
-    seed: int,
-    *,
-    strict: Any = False,
-    allow_outside: Any = False,
-    root: Any = None,
-    lights: Any = True,
-    **for_models: Any,
-) -> Callable[[float | None], Scene]:
-    """A function from a time to the patch's scene. The options are those of `load`."""
+def load_patch(
+    path: PathLike, *, overrides: Any = None, allow_outside: Any = False, root: Any = None, **others: Any
+) -> "Patch":
+    """The patch that `load` evaluates, given the same options."""
     from burnish.patch import Patch
 
-    unset = {"up": "y", "edges": False}
-    for name, value in for_models.items():
-        if value != unset.get(name):
+    for name, unset in _FOR_MODELS.items():
+        if others.get(name, unset) != unset:
             raise BurnishError(f"{path}: {name} is for models; in a patch, set that pin of its LoadModel node")
     patch = Patch.load(path, allow_outside=allow_outside, root=root)
-    for pin, value in overrides.items():
+    for pin, value in (overrides or {}).items():
         patch.set(pin, value)
+    return patch
 
-    def scene_at(time: float | None) -> Scene:
-        if time is not None and not patch.is_animated:
-            cure = "in a patch, set that pin of its LoadModel node, or wire a Time node to what should move"
-            raise BurnishError(f"{path}: time is for models and Time nodes; {cure}")
-        scene = patch.evaluate(time=time, seed=seed)
-        if strict and scene.warnings:
-            raise BurnishError(f"{scene.warnings[0]} (strict reading stops here)")
-        if not LIGHTS.check(lights):
-            scene.lights = []
-        return scene
 
-    return scene_at
+def patch_scene(patch: "Patch", time: float | None, seed: int, strict: bool = False, lights: bool = True) -> Scene:
+    """One of its scenes, under the options of `load`."""
+    if time is not None and not patch.is_animated:
+        cure = "in a patch, set that pin of its LoadModel node, or wire a Time node to what should move"
+        raise BurnishError(f"time is for models, and this patch has no Time node; {cure}")
+    scene = patch.evaluate(time=time, seed=seed)
+    if strict and scene.warnings:
+        raise BurnishError(f"{scene.warnings[0]} (strict reading stops here)")
+    if not LIGHTS.check(lights):
+        scene.lights = []
+    return scene

@@ -5,7 +5,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from burnish.cli.model_options import add_model_arguments, model_options
+from burnish.cli.model_options import add_model_arguments, model_options, span_of
+from burnish.errors import BurnishError
 
 _MOST_LISTED = 20
 _ALWAYS_SHOWN = ("base_color", "metallic", "roughness")
@@ -21,6 +22,8 @@ def run(arguments: argparse.Namespace) -> None:
     from burnish.formats import read_model
     from burnish.formats.summary import summarize
 
+    if span_of(arguments.time):
+        raise BurnishError("`burnish info` describes one moment, so its --time is one number")
     summary = {"file": arguments.input} | summarize(read_model(arguments.input, **model_options(arguments)))
     if arguments.json:
         print(json.dumps(summary, indent=2))

@@ -9,10 +9,13 @@ import numpy as np
 
 from burnish.errors import BurnishError
 from burnish.files import PathLike, write_bytes
+from burnish.images.writing import SIGNED_XMP
+from burnish.overwriting import SIGNATURE
 from burnish.parameters import Parameter
 
-_FPS = Parameter("fps", "number", 25.0, "Frames a second. Browsers slow down a GIF that asks for more.", 0.1, 50)
+_MOST_FPS = {".webp": 90, ".gif": 50}  # browsers slow down one that asks for more
 _TICK_MS = {".webp": 1, ".gif": 10}  # the unit in which each format stores delays
+ANIMATION_SUFFIXES = tuple(_TICK_MS)
 _LARGEST_SIDE = 16383
 _MOST_PIXELS = 1 << 30  # both encoders hold every frame in memory
 _WEBP_HAS_ALPHA = 0x10
@@ -23,9 +26,10 @@ def write_animation(path: PathLike, frames: Iterable[np.ndarray], fps: float = 2
     """Write uint8 H×W×4 frames atomically as a WebP or a GIF. A GIF's pixels are either clear or opaque."""
     from PIL import Image
 
-    suffix, fps = Path(path).suffix.lower(), _FPS.check(fps)
+    suffix = Path(path).suffix.lower()
     if suffix not in _TICK_MS:
         raise BurnishError(f"an animation is written as .webp or .gif, not {Path(path).name!r}")
+    fps = Parameter(f"the fps of a {suffix}", "number", None, "", 0.1, _MOST_FPS[suffix]).check(fps)
     images: list[Image.Image] = []
     for pixels in frames:
         image = Image.fromarray(pixels)
@@ -41,8 +45,8 @@ def write_animation(path: PathLike, frames: Iterable[np.ndarray], fps: float = 2
     tick = _TICK_MS[suffix]
     moments = np.rint(np.arange(len(images) + 1) * 1000 / fps / tick).astype(int) * tick
     delays = np.diff(moments).tolist()
-    clearing = {"transparency": _GIF_CLEAR, "disposal": 2, "optimize": False}
-    options: dict[str, Any] = clearing if suffix == ".gif" else {"quality": 90, "method": 2}
+    clearing = {"transparency": _GIF_CLEAR, "disposal": 2, "optimize": False, "comment": SIGNATURE}
+    options: dict[str, Any] = clearing if suffix == ".gif" else {"quality": 90, "method": 2, "xmp": SIGNED_XMP}
     options |= {"duration": delays if len(images) > 1 else delays[0], "loop": 0}
     file = io.BytesIO()
     images[0].save(file, suffix[1:], save_all=True, append_images=images[1:], **options)

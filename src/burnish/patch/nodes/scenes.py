@@ -24,7 +24,7 @@ from burnish.scene import (
     Scene,
     SpotLight,
 )
-from burnish.scene.camera import FOV
+from burnish.scene.camera import APERTURE, FOCUS, FOV
 
 _EYE = Pin("eye", "vector", (0.0, 1.0, 4.0), "Where the camera is.")
 _TARGET = Pin("target", "vector", (0.0, 0.0, 0.0), "What it looks at.")
@@ -34,8 +34,8 @@ _CAMERA_PINS = (
     Pin.of(FOV),
     Pin("up", "vector", None, "The way that is up in the picture, if not +Y."),
     Pin("height", "number", None, "Makes it orthographic, seeing this much from top to bottom.", 1e-30),
-    Pin("aperture", "number", 0.0, "The lens's diameter, which blurs what is out of focus.", 0),
-    Pin("focus", "number", None, "The distance that is sharp, if not the target's.", 1e-30),
+    Pin.of(APERTURE),
+    Pin.of(FOCUS, help="The distance that is sharp, if not the target's."),
 )
 _AREA_SIDES = [Pin(side, "number", 1.0, f"The rectangle's {side}.", 1e-30) for side in ("width", "height")]
 _TIME_PINS = (
