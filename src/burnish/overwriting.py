@@ -94,15 +94,16 @@ def check_chosen(path: Path, *, is_listed: bool) -> None:
 def default_output(path: Path, beside: Callable[[Path], Iterable[Path]] = lambda path: ()) -> Path:
     """`path`, or with a warning the first of NAME-2, NAME-3... that is safe. `beside` names an output's side files."""
     names = (path if number == 1 else path.with_stem(f"{path.stem}-{number}") for number in count(1))
-    chosen = next(name for name in names if all(map(_is_free, (name, *beside(name)))))
+    chosen = next(name for name in names if all(map(is_free, (name, *beside(name)))))
     if chosen != path:
-        taken = next(each for each in (path, *beside(path)) if not _is_free(each))
+        taken = next(each for each in (path, *beside(path)) if not is_free(each))
         cause = "is an input" if read_as(taken) else "was not written by this Burnish"
         warnings.warn(f"{taken} {cause}, so the output is {chosen}", BurnishWarning, stacklevel=2)
     return chosen
 
 
-def _is_free(path: Path) -> bool:
+def is_free(path: Path) -> bool:
+    """Whether a name that Burnish chose is unused, or holds a picture that Burnish signed and has not read."""
     if not os.path.lexists(path):
         return True
     if read_as(path) or not path.is_file() or not os.access(path, os.R_OK):

@@ -11,8 +11,7 @@ from burnish.errors import BurnishError, BurnishWarning, unknown
 from burnish.files import replacing
 from burnish.images.animation import ANIMATION_SUFFIXES, write_animation
 from burnish.images.video import VIDEO_SUFFIXES, video_library, write_video
-from burnish.overwriting import _is_free as is_free
-from burnish.overwriting import check_outputs, default_output
+from burnish.overwriting import check_outputs, default_output, is_free
 from burnish.rendering import Frame
 from burnish.rendering.frame import over_white, pass_for
 from burnish.rendering.options import checked_passes
