@@ -2,18 +2,15 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from burnish.errors import BurnishError, BurnishWarning
 from burnish.files import PathLike
 from burnish.formats import load_model
 from burnish.formats.model import LIGHTS
 from burnish.scene import Environment, Scene
-
-if TYPE_CHECKING:
-    from burnish.patch import Patch
 
 __all__ = ["load"]
 
@@ -55,7 +52,7 @@ def load(
     }
     options |= {"strict": strict, "allow_outside": allow_outside, "root": root}
     if is_patch(source):
-        loaded = patch_scene(load_patch(source, overrides=overrides, **options), time, seed or 0, strict, lights)
+        loaded = patch_scenes(source, overrides or {}, seed or 0, **options)(time)
     elif overrides:
         raise BurnishError(f"only a patch (.toml) has pins to set, such as {next(iter(overrides))!r}")
     elif seed is not None:
@@ -73,29 +70,26 @@ def is_patch(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml"
 
 
-def load_patch(
-    path: PathLike, *, overrides: Any = None, allow_outside: Any = False, root: Any = None, **others: Any
-) -> "Patch":
-    """The patch that `load` evaluates, given the same options."""
+def patch_scenes(path: PathLike, overrides: Mapping[str, Any], seed: int, **options: Any) -> Callable[..., Scene]:
+    """A function from a time, and perhaps another seed, to the patch's scene. The options are those of `load`."""
     from burnish.patch import Patch
 
     for name, unset in _FOR_MODELS.items():
-        if others.get(name, unset) != unset:
+        if options.get(name, unset) != unset:
             raise BurnishError(f"{path}: {name} is for models; in a patch, set that pin of its LoadModel node")
-    patch = Patch.load(path, allow_outside=allow_outside, root=root)
-    for pin, value in (overrides or {}).items():
+    patch = Patch.load(path, allow_outside=options.get("allow_outside", False), root=options.get("root"))
+    for pin, value in overrides.items():
         patch.set(pin, value)
-    return patch
 
+    def scene_at(time: float | None, seed: int = seed) -> Scene:
+        if time is not None and not patch.is_animated:
+            cure = "in a patch, set that pin of its LoadModel node, or wire a Time node to what should move"
+            raise BurnishError(f"{path}: time is for models and Time nodes; {cure}")
+        scene = patch.evaluate(time=time, seed=seed)
+        if options.get("strict") and scene.warnings:
+            raise BurnishError(f"{scene.warnings[0]} (strict reading stops here)")
+        if not LIGHTS.check(options.get("lights", True)):
+            scene.lights = []
+        return scene
 
-def patch_scene(patch: "Patch", time: float | None, seed: int, strict: bool = False, lights: bool = True) -> Scene:
-    """One of its scenes, under the options of `load`."""
-    if time is not None and not patch.is_animated:
-        cure = "in a patch, set that pin of its LoadModel node, or wire a Time node to what should move"
-        raise BurnishError(f"time is for models, and this patch has no Time node; {cure}")
-    scene = patch.evaluate(time=time, seed=seed)
-    if strict and scene.warnings:
-        raise BurnishError(f"{scene.warnings[0]} (strict reading stops here)")
-    if not LIGHTS.check(lights):
-        scene.lights = []
-    return scene
+    return scene_at

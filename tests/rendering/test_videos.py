@@ -158,7 +158,12 @@ def test_no_output_replaces_an_input_or_a_strangers_file(cli, tmp_path, monkeypa
     gltf.quad(colored(gltf.texture("crate.png"), emissiveTexture=gltf.texture("x.rgba.png"), emissiveFactor=[1, 1, 1]))
     words = ("render", gltf.save(tmp_path / "crate.gltf").name, *QUICK, 8)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    for output in (["./crate.png"], ["link.png"], ["photo.png", "--background", "photo.png"], ["x.exr", "--passes", "rgba"]):
+    for output in (
+        ["./crate.png"],
+        ["link.png"],
+        ["photo.png", "--background", "photo.png"],
+        ["x.exr", "--passes", "rgba"],
+    ):
         assert "Burnish read that file" in cli(*words, "-o", *output).err
     for _ in range(2):
         assert "crate.png is an input, so the output is crate-3.png" in cli(*words).err

@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     views.add_argument("--fov", metavar="RANGE", help="the vertical field of view in degrees (default: 40)")
     views.add_argument("--distance", metavar="RANGE", help="from the centre (default: any model fits the picture)")
     views.add_argument("--elevation", metavar="RANGE", help="in degrees (default: 15 for an orbit, else -90,90)")
+    views.add_argument("--seed", type=int, metavar="N", help="for random cameras and environments (default: 0)")
 
     light = parser.add_argument_group("the light")
     light.add_argument("--env", dest="environment", metavar="E", help="as for render, or a folder to draw from")

@@ -11,7 +11,7 @@ from burnish.parameters import Parameter
 from burnish.rendering.options import QUALITIES, TONE_CURVES
 from burnish.scene import Texture
 
-_NAMES = ("quality", "exposure", "tonemap", "gamma", "shading", "transparent_glass", "seed")
+_NAMES = ("quality", "exposure", "tonemap", "gamma", "shading", "transparent_glass")
 _TRACED_NAMES = ("samples", "bounces", "denoise", "clamp", "time_limit")
 _COLOR = Parameter("--background, if not transparent, env or a photo,", "color", None, low=0)
 
@@ -28,7 +28,6 @@ def add_picture_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--transparent-glass", action="store_true", default=None, help="see the background's alpha through glass"
     )
-    group.add_argument("--seed", type=int, metavar="N", help="chooses all that is random (default: 0)")
     group.add_argument("--device", metavar="D", help="cpu, gpu, gpu:N, or a number or name from `burnish doctor`")
     traced = parser.add_argument_group("with --quality traced")
     traced.add_argument("--samples", type=int, metavar="N", help="paths for each pixel (default: 256)")

@@ -23,6 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", help=".png, .jpg, .webp, .exr or .npy (default: INPUT's name, .png)")
     parser.add_argument("--passes", metavar="A,B", help=f"also write these as OUTPUT.NAME.exr: {', '.join(PASSES)}")
     parser.add_argument("--set", action="append", default=[], metavar="NODE.PIN=VALUE", help="override a patch's pin")
+    parser.add_argument(
+        "--seed", type=int, metavar="N", help="chooses traced noise, and a random patch's scene (default: 0)"
+    )
     movie = parser.add_argument_group(
         "many frames (with --time A:B or --turntable, OUTPUT is .mp4, .webm, .webp, .gif, or numbered .png, .jpg, .exr)"
     )
@@ -54,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     output = Output.of(arguments.output, arguments.input, arguments.passes, is_sequence(arguments))
-    options = picture_options(arguments) | {"passes": output.passes}
+    options = picture_options(arguments) | {"passes": output.passes, "seed": arguments.seed or 0}
     shots = Shots(arguments, Options.of(options).size)
     output.claim(shots.count)
     is_long = output.is_sequence or arguments.quality == "traced"

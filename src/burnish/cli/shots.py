@@ -13,7 +13,7 @@ from burnish.cli.model_options import model_options, span_of
 from burnish.cli.picture_options import background_of
 from burnish.errors import BurnishError, BurnishWarning, unknown
 from burnish.geometry import transform
-from burnish.loading import is_patch, load, load_patch, patch_scene
+from burnish.loading import is_patch, load, patch_scenes
 from burnish.parameters import Parameter, chosen
 from burnish.rendering.stream import DEFAULT_SIZE
 from burnish.scene import Camera, Environment, Ground, Scene, Texture, frame_scene, orbit
@@ -144,10 +144,10 @@ def _motion(arguments: argparse.Namespace, fps: float) -> tuple[list[Any], Calla
     if is_patch(arguments.input):
         time = options.pop("time", None)
         times = [time] if span is None else _times(*span, fps)
-        patch, said = load_patch(arguments.input, **options), set()
+        scene_at, said = patch_scenes(arguments.input, seed=arguments.seed or 0, **options), set()
 
         def evaluated(time: float | None) -> Scene:
-            scene = patch_scene(patch, time, arguments.seed or 0, arguments.strict, not arguments.no_lights)
+            scene = scene_at(time)
             for warning in scene.warnings:
                 if warning not in said:
                     said.add(warning)
