@@ -64,7 +64,9 @@ def creased_normals(positions: Column, crease: float = 35) -> Column:
             groups = shorter
         first, second = groups[first], groups[second]
         first, second = first[first != second], second[first != second]
-    return grouped_normals(positions, groups)
+    is_first = groups == np.arange(len(groups))
+    rows = (np.cumsum(is_first, dtype=np.int32) - 1)[groups].reshape(-1, 3)
+    return Column(smooth_normals(positions.table[positions.rows.ravel()[is_first]], rows), rows)
 
 
 def _gentle_edges(positions: Column, crease: float) -> tuple[np.ndarray, np.ndarray]:
@@ -73,10 +75,14 @@ def _gentle_edges(positions: Column, crease: float) -> tuple[np.ndarray, np.ndar
     keys = np.minimum(starts, ends).astype(np.int64) * len(positions.table) + np.maximum(starts, ends)
     order = np.argsort(keys, kind="stable").astype(np.int32)
     keys = keys[order]
-    pairs = [np.flatnonzero(keys[gap:] == keys[:-gap])[:, None] + [0, gap] for gap in range(1, _MOST_AT_AN_EDGE)]
+    pairs = [
+        np.flatnonzero(keys[gap:] == keys[:-gap])[:, None] + np.array([0, gap]) for gap in range(1, _MOST_AT_AN_EDGE)
+    ]
     here, there = order[np.concatenate(pairs).T]
     normals = face_normals(positions.table, positions.rows)
-    is_gentle = np.einsum("ij,ij->i", normals[here // 3], normals[there // 3]) > np.cos(np.radians(crease))
+    is_gentle = np.einsum("ij,ij->i", normals.take(here // 3, 0), normals.take(there // 3, 0)) > np.cos(
+        np.radians(crease)
+    )
     is_gentle &= starts[here] == ends[there]
     return here[is_gentle], there[is_gentle]
 

@@ -97,7 +97,7 @@ def _colors(element: Element) -> np.ndarray | None:
     if colors is None and (packed := element.columns("rgb", "rgba")) is not None:  # PCL's: 0xAARRGGBB, often as a float
         is_bits = packed.dtype.kind == "f" and (packed % 1 != 0).any()
         words = packed.astype(np.float32).view(np.uint32) if is_bits else packed.astype(np.int64)
-        colors = (words >> np.uint32([16, 8, 0])).astype(np.uint8)
+        colors = (words >> np.array([16, 8, 0])).astype(np.uint8)
     return None if colors is None else linear_colors(colors.view(np.uint8) if colors.dtype == np.int8 else colors)
 
 

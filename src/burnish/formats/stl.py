@@ -75,7 +75,7 @@ def _facet_colors(source: Source, header: bytes, words: np.ndarray) -> np.ndarra
         if (words != words[0]).any():
             source.warn("its triangles carry numbers that are in no known colour format", "they are ignored")
         return None
-    own = (words[:, None] >> np.uint16(shifts) & 31) * 255 // 31
+    own = (words[:, None] >> np.array(shifts) & 31) * 255 // 31
     return np.where(is_own[:, None], own, default).astype(np.uint8)
 
 

@@ -4,42 +4,49 @@ This runs for every frame of an animation. What depends on the rest pose alone i
 float32, with x, y, z on the first axis.
 """
 
+import math
+
 import numpy as np
 
 from burnish.geometry.normals import CANCELLED, UP
 from burnish.geometry.tangents import any_tangents
-from burnish.geometry.vectors import cross, dot, first_equal, flattened, unit
+from burnish.geometry.vectors import cross, dot, first_equal, flattened, runs, unit
 
 _NORMAL_STEPS = 256  # normals that agree to one part in this many count as the same, across a UV seam
+_AT_ONCE = 4096
 
 
 class Topology:
-    """A mesh's triangles, and which vertices share a normal: `groups` names one vertex of its group for each."""
+    """A mesh's triangles, and which vertices share a normal: `groups` names one vertex of its group for each.
+
+    The triangles go in runs. Arrays for all of them at once would cost more to allocate than to fill.
+    """
 
     def __init__(self, triangles: np.ndarray, groups: np.ndarray) -> None:
-        self.corners = np.ascontiguousarray(triangles.T, np.intp)  # 3×T
         self.groups = groups
         self.welded = bool((groups != np.arange(len(groups))).any())
-        self.corner_groups = groups[self.corners].ravel()
+        corners = (np.ascontiguousarray(triangles[run].T, np.intp) for run in runs(len(triangles), _AT_ONCE))
+        self.runs = [(each, groups[each].ravel()) for each in corners]  # 3×T vertices, and their groups
 
-    def edges(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """From each triangle's first corner to its second and to its third, 3×T each, at a scale near 1."""
-        largest = float(np.abs(positions).max(initial=1e-37))
-        points = np.ldexp(positions.T, -np.frexp(largest)[1], order="C")  # so that float32 products stay in range
-        first, second, third = (points.take(corner, axis=1) for corner in self.corners)
-        return second - first, third - first
-
-    def smooth_normals(self, to_second: np.ndarray, to_third: np.ndarray) -> np.ndarray:
+    def smooth_normals(self, points: np.ndarray) -> np.ndarray:
         """As `normals.smooth_normals`, but over groups, 3×N, and zero where no face gives a direction."""
-        faces = cross(to_second, to_third)
-        area, between = np.sqrt(dot(faces, faces)), dot(to_second, to_third)
-        weights = np.empty(self.corners.shape, np.float32)
-        np.arctan2(area, between, out=weights[0])
-        np.arctan2(area, dot(to_second, to_second) - between, out=weights[1])
-        weights[2] = np.pi - weights[0] - weights[1]
-        weights /= np.maximum(area, np.float32(1e-30))
-        sums = _summed(faces[:, None] * weights, self.corner_groups, len(self.groups))
-        return unit(sums.take(self.groups, axis=1) if self.welded else sums, CANCELLED)
+        sums = np.zeros_like(points)
+        for corners, groups in self.runs:
+            second, third = _edges(points, corners)
+            faces = cross(second, third)
+            per_area = 1 / np.maximum(np.sqrt(dot(faces, faces)), np.float32(1e-30))
+            between = dot(second, third)
+            angles = np.empty(corners.shape, np.float32)  # from their cotangents: arctan is twice as fast as arctan2
+            angles[0] = np.pi / 2 - np.arctan(between * per_area)
+            angles[1] = np.pi / 2 - np.arctan((dot(second, second) - between) * per_area)
+            angles[2] = np.pi - angles[0] - angles[1]
+            for total, component in zip(sums, faces * per_area, strict=True):
+                np.add.at(total, groups, (angles * component).ravel())
+        return unit(self.shared(sums), CANCELLED)
+
+    def shared(self, sums: np.ndarray) -> np.ndarray:
+        """Each vertex's group's sum."""
+        return sums.take(self.groups, axis=1) if self.welded else sums
 
 
 class SmoothNormals:
@@ -49,7 +56,7 @@ class SmoothNormals:
         self.topology = Topology(triangles, np.arange(count))
 
     def at(self, positions: np.ndarray) -> np.ndarray:
-        normals = self.topology.smooth_normals(*self.topology.edges(positions))
+        normals = self.topology.smooth_normals(_scaled(positions))
         normals[:, ~normals.any(0)] = np.array(UP)[:, None]
         return np.ascontiguousarray(normals.T)
 
@@ -63,21 +70,21 @@ class CarriedNormals:
     def __init__(self, positions: np.ndarray, triangles: np.ndarray, normals: np.ndarray) -> None:
         self.rest = normals
         self.topology = Topology(triangles, first_equal(positions, np.rint(normals * _NORMAL_STEPS)))
-        edges = self.topology.edges(positions)
-        faces = cross(*edges)
+        points = _scaled(positions)
+        faces = cross(*_edges(points, triangles.T))
         by_area = np.argsort(np.tile(dot(faces, faces), 3))
         largest = np.zeros(len(positions), np.intp)
-        largest[self.topology.corner_groups[by_area]] = by_area % len(triangles)  # the last write stays
-        self.face = largest[self.topology.groups]
-        self.in_frame = [dot(axis, normals.T) for axis in self._frames(edges)]
+        largest[self.topology.groups[triangles.T.ravel()[by_area]]] = by_area % len(triangles)  # the last write stays
+        self.edge = np.ascontiguousarray(triangles[largest[self.topology.groups], :2].T, np.intp)
+        self.in_frame = [dot(axis, normals.T) for axis in self._frames(points)]
 
-    def _frames(self, edges: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        normal = self.topology.smooth_normals(*edges)
-        along = unit(cross(normal, edges[0].take(self.face, axis=1)))
+    def _frames(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        normal = self.topology.smooth_normals(points)
+        along = unit(cross(normal, *_edges(points, self.edge)))
         return normal, along, cross(normal, along)
 
     def at(self, positions: np.ndarray) -> np.ndarray:
-        (a, b, c), (normal, along, across) = self.in_frame, self._frames(self.topology.edges(positions))
+        (a, b, c), (normal, along, across) = self.in_frame, self._frames(_scaled(positions))
         turned = unit(a * normal + b * along + c * across, CANCELLED)
         lost = ~turned.any(0)
         turned[:, lost] = self.rest[lost].T
@@ -90,19 +97,23 @@ class CarriedTangents:
     def __init__(self, positions: np.ndarray, triangles: np.ndarray, normals: np.ndarray, tangents: np.ndarray) -> None:
         self.handedness = tangents[:, 3]
         self.topology = Topology(triangles, first_equal(positions, np.rint(np.c_[normals, tangents] * _NORMAL_STEPS)))
-        rest = tangents[:, :3].T
-        second, third = (edge.astype(np.float64)[:, None] for edge in self.topology.edges(positions))
-        face, at_corners = unit(cross(second, third)), rest[:, self.topology.corners]
-        # Each corner's tangent in terms of its triangle's two edges, times the triangle's area.
-        self.shares = [np.float32(dot(at_corners, dual)) for dual in (cross(third, face), cross(face, second))]
+        rest, points = tangents[:, :3].T, _scaled(positions).astype(np.float64)
+        self.shares = []  # each corner's tangent in terms of its triangle's two edges, times the triangle's area
+        for corners, _ in self.topology.runs:
+            second, third = (edge[:, None] for edge in _edges(points, corners))
+            face = unit(cross(second, third))
+            duals = cross(third, face), cross(face, second)
+            self.shares.append([dot(rest[:, corners], dual).astype(np.float32) for dual in duals])
         along = self._along(positions, normals.T)
         self.cosine, self.sine = dot(along, rest), dot(cross(normals.T, along), rest)
 
     def _along(self, positions: np.ndarray, normals: np.ndarray) -> np.ndarray:
-        second, third = self.topology.edges(positions)
-        corners = second[:, None] * self.shares[0] + third[:, None] * self.shares[1]
-        sums = _summed(corners, self.topology.corner_groups, len(positions))
-        return unit(flattened(sums.take(self.topology.groups, axis=1), normals))
+        points = _scaled(positions)
+        sums = np.zeros_like(points)
+        for (corners, groups), (of_second, of_third) in zip(self.topology.runs, self.shares, strict=True):
+            for total, second, third in zip(sums, *_edges(points, corners), strict=True):
+                np.add.at(total, groups, (second * of_second + third * of_third).ravel())
+        return unit(flattened(self.topology.shared(sums), normals))
 
     def at(self, positions: np.ndarray, normals: np.ndarray) -> np.ndarray:
         along = self._along(positions, normals.T)
@@ -113,8 +124,13 @@ class CarriedTangents:
         return tangents
 
 
-def _summed(at_corners: np.ndarray, places: np.ndarray, count: int) -> np.ndarray:
-    sums = np.zeros((3, count), np.float32)
-    for total, component in zip(sums, at_corners, strict=True):
-        np.add.at(total, places, component.ravel())
-    return sums
+def _scaled(positions: np.ndarray) -> np.ndarray:
+    """3×N, times a power of two that keeps float32 products in range."""
+    exponent = math.frexp(np.abs(positions).max(initial=1e-37))[1]
+    return np.multiply(positions.T, np.float32(2.0**-exponent), order="C")
+
+
+def _edges(points: np.ndarray, corners: np.ndarray) -> list[np.ndarray]:
+    """From the first of each primitive's corners to each of the others, 3×T."""
+    first, *others = (points.take(corner, axis=1) for corner in corners)
+    return [np.subtract(other, first, out=other) for other in others]

@@ -13,7 +13,7 @@ _SAMPLE = 2048
 def far_specks(low: np.ndarray, high: np.ndarray, weights: np.ndarray, share: float = _AREA_SHARE) -> np.ndarray:
     """Which of N boxes are specks."""
     start, end = _reach(low, high, weights, share)
-    return ((high < start) | (low > end)).any(1)
+    return np.logical_or.reduce((high < start) | (low > end), axis=1)
 
 
 def body_vertices(positions: np.ndarray, indices: np.ndarray) -> np.ndarray | None:

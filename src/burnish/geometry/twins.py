@@ -17,7 +17,7 @@ def twin_triangles(parts: list[tuple[np.ndarray, np.ndarray]]) -> list[np.ndarra
         group = np.unique(keys, return_inverse=True)[1]
         seen = np.zeros((2, len(keys)), bool)
         seen[winding.view(np.uint8), group] = True
-        is_twin = seen.all(0)[group] & has_area
+        is_twin = (seen[0] & seen[1])[group] & has_area
     return np.split(is_twin, np.cumsum([len(triangles) for _, triangles in parts])[:-1])
 
 

@@ -9,8 +9,8 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio: an odd mu
 NEXT, PREVIOUS = [1, 2, 0], [2, 0, 1]
 
 
-def runs(count: int) -> Iterator[slice]:
-    return (slice(start, start + _AT_ONCE) for start in range(0, count, _AT_ONCE))
+def runs(count: int, length: int = _AT_ONCE) -> Iterator[slice]:
+    return (slice(start, start + length) for start in range(0, count, length))
 
 
 def columns(rows: np.ndarray) -> np.ndarray:

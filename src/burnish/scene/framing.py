@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from burnish.errors import BurnishError
 from burnish.geometry import transform
 from burnish.parameters import Parameter
 from burnish.scene.camera import FOV, Camera, checked_size
@@ -46,14 +47,14 @@ def tightened(camera: Camera, scene: Framed, size: Any = 512, *, target: Any = N
     subject = _subject(scene)
     center, radius = subject.bounding_sphere()
     target = center if target is None else np.asarray(target, float)
-    pose, lens = np.array(camera.world_from_camera), {}
-    if camera.height is None:
+    pose, height = np.array(camera.world_from_camera), camera.height
+    if height is None:
         distance = _nearest(subject, camera, target, size) or radius
     else:
         reach = max((across.max() for across, _ in _seen_from(subject, camera, target, size)), default=0.0)
-        distance, lens = 2 * radius + np.linalg.norm(target - center), {"height": 2 * _MARGIN * (reach or radius)}
+        distance, height = 2 * radius + float(np.linalg.norm(target - center)), 2 * _MARGIN * (reach or radius)
     pose[:3, 3] = target + pose[:3, 2] * distance
-    return dataclasses.replace(camera, world_from_camera=pose, **lens)
+    return dataclasses.replace(camera, world_from_camera=pose, height=height)
 
 
 def orbit(
@@ -90,6 +91,8 @@ def _subject(scene: Framed) -> Subject:
 
 def _nearest(subject: Subject, camera: Camera, target: np.ndarray, size: Any) -> float:
     """The least distance from `target` at which a camera turned as this one is sees everything."""
+    if camera.fov is None:
+        raise BurnishError("tight framing needs a camera with a `fov` or a `height`, not one with intrinsics")
     half_height = math.tan(math.radians(camera.fov) / 2) / _MARGIN
     # The second term keeps a vertex on the camera's axis from touching the lens.
     distances = (
