@@ -50,8 +50,11 @@ fn bvh_ray_in_instance(instance: BvhInstance, origin: vec3f, direction: vec3f) -
     return bvh_ray((origin - translation) * rows, direction * rows, slack * mat3x3f(abs(rows[0]), abs(rows[1]), abs(rows[2])));
 }
 
-fn bvh_bytes(word: u32) -> vec4f {
-    return vec4f(vec4i((vec4u(word) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u)));
+// Where the ray meets one side of each child, as the bits of floats. Positive ones compare as integers do, and negative
+// ones stay below them. A software driver takes the lesser of two integers in a third of the time.
+fn bvh_plane_ts(bytes: u32, t_step: f32, t_corner: f32) -> vec4i {
+    let steps = vec4i((vec4u(bytes) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u));
+    return bitcast<vec4i>(vec4f(steps) * t_step + t_corner);
 }
 
 // A queue is children's slots, two bits each with the next one lowest, under a single set bit.
@@ -69,18 +72,18 @@ fn bvh_children_met(node: BvhNode, ray: BvhRay, t_max: f32) -> u32 {
     let early = t_corner - t_slack;
     let late = t_corner + t_slack;
     let near = max(
-        max(bvh_bytes(entries.x) * t_step.x + early.x, bvh_bytes(entries.y) * t_step.y + early.y),
-        max(bvh_bytes(entries.z) * t_step.z + early.z, vec4f(0.0)),
+        max(bvh_plane_ts(entries.x, t_step.x, early.x), bvh_plane_ts(entries.y, t_step.y, early.y)),
+        max(bvh_plane_ts(entries.z, t_step.z, early.z), vec4i(0)),
     );
     let far = min(
-        min(bvh_bytes(exits.x) * t_step.x + late.x, bvh_bytes(exits.y) * t_step.y + late.y),
-        min(bvh_bytes(exits.z) * t_step.z + late.z, vec4f(t_max)),
+        min(bvh_plane_ts(exits.x, t_step.x, late.x), bvh_plane_ts(exits.y, t_step.y, late.y)),
+        min(bvh_plane_ts(exits.z, t_step.z, late.z), vec4i(bitcast<i32>(t_max))),
     );
     let slots = vec4u(0u, 1u, 2u, 3u);
     let is_met = (near <= far) & (slots < vec4u(node.kind));
 
-    // Distances sort as integers, with the slot in their lowest bits.
-    let keys = select(vec4u(0xfffffffcu), (bitcast<vec4u>(near) & vec4u(0x7ffffffcu)) | slots, is_met);
+    // Each distance carries its slot through the sort, in its lowest bits.
+    let keys = select(vec4u(0xfffffffcu), (vec4u(near) & vec4u(0xfffffffcu)) | slots, is_met);
     let lesser = min(keys.xz, keys.yw);
     let greater = max(keys.xz, keys.yw);
     let middle = vec2u(max(lesser.x, lesser.y), min(greater.x, greater.y));
@@ -188,11 +191,10 @@ fn bvh_traverse(origin: vec3f, direction: vec3f, t_max: f32, mask: u32, wants_an
             }
         }
 
+        // Storing on every step is quicker for a software driver than asking each lane whether to.
+        bvh_stack[height] = waiting;
         if queue != BVH_EMPTY_QUEUE {
-            if bvh_has_waiting(waiting) {
-                bvh_stack[height] = waiting;
-                height++;
-            }
+            height += u32(bvh_has_waiting(waiting));
         } else {
             if !bvh_has_waiting(waiting) {
                 is_done |= height == 0u;
