@@ -15,7 +15,7 @@ from burnish.gpu import AssetCache, open_device
 from burnish.rendering.bvh import Bvh
 from burnish.wgsl import Snippet, assemble, constants
 
-# Eight neighbouring lanes leave one point, as a probe's rays do. A path then bounces at random.
+# Eight neighbouring lanes leave one point, as a probe's rays do.
 KERNEL = """
 @group(0) var<storage> starts: array<mat2x4f>; // a position with the rays' length, and a normal
 @group(0) var<storage, read_write> rays: array<f32>;
@@ -25,12 +25,14 @@ fn main(thread: Thread) {
     let index = min(thread_index(thread), arrayLength(&rays) - 1u);
     let start = starts[index / 32u % arrayLength(&starts)];
     let spot = hammersley(index % 32u, 32u);
-    var direction = basis_around(start[1].xyz) * vec3f(sqrt(spot.y) * vec2f(cos(6.283 * spot.x), sin(6.283 * spot.x)), sqrt(1.0 - spot.y));
+    let across = sqrt(spot.y) * vec2f(cos(6.283 * spot.x), sin(6.283 * spot.x));
+    let direction = basis_around(start[1].xyz) * vec3f(across, sqrt(1.0 - spot.y));
     if IS_ANY {
         rays[index] = f32(any_hit(start[0].xyz, direction, start[0].w, 1u));
     } else {
         let hit = closest_hit(start[0].xyz, direction, start[0].w, 1u);
-        rays[index] = select(1.0 + 1e-9 * (hit.t + hit.uv.x + hit.uv.y + f32(hit.triangle)), 0.0, hit.instance == NO_HIT);
+        let details = hit.t + hit.uv.x + hit.uv.y + f32(hit.triangle); // used, so that they are worked out
+        rays[index] = select(1.0 + 1e-9 * details, 0.0, hit.instance == NO_HIT);
     }
 }
 """

@@ -121,12 +121,14 @@ def test_marked_backs_lose_to_faces_that_coincide(device):
     assert (probe.cast(origins, pose[:3, 2])["instance"] == 1).all()
 
 
-@pytest.mark.parametrize("on_device", [True, False])
-def test_edits_give_the_hits_of_a_fresh_tree(device, monkeypatch, on_device):
-    if not on_device:
+@pytest.mark.parametrize("way", ["cpu", "gpu", "too large to refit"])
+def test_edits_give_the_hits_of_a_fresh_tree(device, monkeypatch, way):
+    monkeypatch.setattr(type(device.adapter), "is_cpu", way != "gpu")
+    monkeypatch.setattr(refit, "_SMALL_LEVEL", 256)
+    if way == "too large to refit":
         monkeypatch.setattr(refit, "spare_bytes", lambda device: 0)
     rng = np.random.default_rng(8)
-    rests, probe = [soup(rng, count) for count in (1, 7, 200)], Probe(device)
+    rests, probe = [soup(rng, count) for count in (1, 7, 900)], Probe(device)
     meshes, transforms = rests * 3, scattered(rng, 9)
     origins, directions = rng.uniform(-3, 3, (2, 3000, 3))
     for step in range(8):

@@ -30,7 +30,7 @@ class Bvh:
 
     def __init__(self, device: Device, cache: AssetCache) -> None:
         self._device, self._cache, self._heap = device, cache, cache.heap(HEAP)
-        self._tlas = Tlas(self._heap)
+        self._tlas = Tlas(self._heap, device.adapter.is_cpu)
         self._root, self._root_written = device.uniform(16), 0
         self._meshes: list[Mesh] = []
         self._roots, self._boxes = np.empty(0, np.int64), np.empty((6, 0))  # of each mesh; a root of −1 is none

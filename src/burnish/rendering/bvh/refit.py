@@ -1,17 +1,27 @@
 """Fit the trees of rest meshes to new vertex positions, on the device."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 
-from burnish.gpu import AssetCache, Commands, Device
+from burnish.gpu import AssetCache, Commands, Device, groups_for
 from burnish.gpu.table import ROW
 from burnish.rendering.bvh import records
 from burnish.rendering.bvh.blas import HEAP, topologies_of
 from burnish.scene import Mesh
-from burnish.wgsl import assemble
+from burnish.wgsl import Struct, assemble, constants
 
-_SOURCE = assemble(records.CONSTANTS, records.NODE.wgsl, records.TRIANGLE.wgsl, "rendering/bvh/refit.wgsl")
+_NODE_GROUP_SIZE = 256
+_SMALL_LEVEL = 8 * _NODE_GROUP_SIZE  # nodes; a dispatch of its own would take longer than fitting them does
+# `address` is that of the first record, in the table that links point into. Each level's jobs run from x to y.
+_LEVELS = Struct("RefitLevels", address="u32", count="u32", jobs=("vec4u", records.BLAS_DEPTH))
+_SOURCE = assemble(
+    records.CONSTANTS,
+    constants(NODE_GROUP_SIZE=_NODE_GROUP_SIZE),
+    *(struct.wgsl for struct in (records.NODE, records.TRIANGLE, _LEVELS)),
+    "rendering/bvh/refit.wgsl",
+)
 
 
 def most_bytes(mesh: Mesh) -> int:
@@ -24,7 +34,7 @@ def spare_bytes(device: Device) -> int:
 
 
 class Refitter:
-    """Trees for a list of rest meshes, which may repeat. They are fitted together, one dispatch a level."""
+    """Trees for a list of rest meshes, which may repeat. They are fitted together, from the deepest level up."""
 
     def __init__(self, device: Device, cache: AssetCache, rests: Sequence[Mesh]) -> None:
         self._device, self._heap = device, cache.heap(HEAP)
@@ -61,10 +71,10 @@ class Refitter:
             "leaf_jobs": device.buffer(leaf_jobs),
             "node_jobs": device.buffer(nodes.astype(np.uint32)),
         }
-        self._steps = [(device.kernel(_SOURCE, "fit_triangles"), len(leaf_jobs), shared)]
-        for size, end in zip(level_sizes.tolist(), level_sizes.cumsum().tolist(), strict=True):
-            level = device.uniform(np.array([end - size, size, address], np.uint32))
-            self._steps.append((device.kernel(_SOURCE, "fit_nodes"), size, shared | {"level": level}))
+        self._steps = [(device.kernel(_SOURCE, "fit_triangles"), shared, (*groups_for(len(leaf_jobs)), 1))]
+        for jobs, groups in _dispatches(level_sizes.tolist()):
+            levels = device.uniform(_LEVELS.pack(address=address, count=len(jobs), jobs=jobs))
+            self._steps.append((device.kernel(_SOURCE, "fit_nodes"), shared | {"levels": levels}, (groups, 1, 1)))
 
     def move(self, positions: Sequence[np.ndarray]) -> np.ndarray:
         """Upload each mesh's vertices. Returns their 6×N boxes, as (−low, high)."""
@@ -76,5 +86,15 @@ class Refitter:
 
     def record(self, commands: Commands) -> None:
         for step in self._steps:
-            commands.run(*step)
+            commands.dispatch(*step)
         commands.copy_to_table(self._records, self._heap.table, self._texels, self._first_texel)
+
+
+def _dispatches(level_sizes: list[int]) -> Iterator[tuple[list[tuple[int, ...]], int]]:
+    """The jobs of each dispatch's levels, and its workgroups."""
+    levels = [(start, end, 0, 0) for start, end in pairwise(accumulate(level_sizes, initial=0))]
+    for is_small, run in groupby(levels, lambda jobs: jobs[1] - jobs[0] <= _SMALL_LEVEL):
+        if is_small:
+            yield list(run), 1
+        else:
+            yield from (([jobs], min((jobs[1] - jobs[0]) // _NODE_GROUP_SIZE, 65535)) for jobs in run)

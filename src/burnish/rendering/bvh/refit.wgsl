@@ -3,16 +3,10 @@
 #include "wgsl/math.wgsl"
 #include "wgsl/threads.wgsl"
 
-struct Level {
-    first_job: u32,
-    jobs: u32,
-    address: u32, // of the first record, in the table that links point into
-}
-
 @group(0) var<storage> positions: array<f32>;
 @group(0) var<storage> leaf_jobs: array<vec4u>; // three vertices, and the record
 @group(0) var<storage> node_jobs: array<u32>;
-@group(0) var<uniform> level: Level;
+@group(0) var<uniform> levels: RefitLevels;
 @group(0) var<storage, read_write> boxes: array<f32>; // low and high, for each record
 // These are one buffer.
 @group(0) var<storage, read_write> triangles: array<BvhTriangle>;
@@ -84,10 +78,9 @@ fn fit_axis(children: vec4u, axis: u32) -> AxisFit {
     return AxisFit(low, high, step, packed_insets(lows - low, step), ~packed_insets(high - highs, step));
 }
 
-@compute @workgroup_size(GROUP_SIZE)
-fn fit_nodes(thread: Thread) {
-    let record = node_jobs[level.first_job + min(thread_index(thread), level.jobs - 1u)];
-    let children = nodes[record].first_child - level.address + min(vec4u(0u, 1u, 2u, 3u), vec4u(nodes[record].kind - 1u));
+fn fit_node(record: u32) {
+    let first = nodes[record].first_child - levels.address;
+    let children = first + min(vec4u(0u, 1u, 2u, 3u), vec4u(nodes[record].kind - 1u));
     let x = fit_axis(children, 0u);
     let y = fit_axis(children, 1u);
     let z = fit_axis(children, 2u);
@@ -96,4 +89,16 @@ fn fit_nodes(thread: Thread) {
     nodes[record].step = vec3f(x.step, y.step, z.step);
     nodes[record].low = vec3u(x.lows, y.lows, z.lows);
     nodes[record].high = vec3u(x.highs, y.highs, z.highs);
+}
+
+// One large level in many workgroups, or several small ones in turn in one.
+@compute @workgroup_size(NODE_GROUP_SIZE)
+fn fit_nodes(thread: Thread) {
+    for (var level = 0u; level < levels.count; level++) {
+        let jobs = levels.jobs[level];
+        for (var job = jobs.x + thread.id.x; job < jobs.y; job += thread.groups.x * NODE_GROUP_SIZE) {
+            fit_node(node_jobs[job]);
+        }
+        storageBarrier();
+    }
 }

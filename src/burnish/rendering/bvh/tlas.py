@@ -7,14 +7,16 @@ from burnish.rendering.bvh import records
 from burnish.rendering.bvh.tree import Trees
 
 _MOST_DRIFT = 0.25  # the mean change in the logarithm of the nodes' sizes, past which a new shape pays for itself
+_FEW = 64  # instances that a GPU takes less time to find in a rough tree than the host takes to build a good one
+_MORTON = np.array([int(f"{cell:b}", 8) for cell in range(32)])  # each bit moved to three times its place
 _WORLD_SLACK = 4 * records.BOX_SLACKS * records.SLACK
 
 
 class Tlas:
-    """Its shape is kept while it suits the boxes. No hit depends on the shape, only the time to find it."""
+    """Its shape is kept while it suits the boxes; a few instances just trade leaves. No hit depends on the shape."""
 
-    def __init__(self, heap: Heap) -> None:
-        self._heap = heap
+    def __init__(self, heap: Heap, is_cpu: bool) -> None:
+        self._heap, self._few = heap, 0 if is_cpu else _FEW
         self._count = -1
         self.root = 0
 
@@ -36,6 +38,11 @@ class Tlas:
         self._heap.table.write(self._records, self._span.first)
 
     def _fitted(self, boxes: np.ndarray) -> np.ndarray:
+        if boxes.shape[1] == self._count <= self._few:
+            self._leaf_of[_rough_order(boxes)] = self._leaves_in_rough_order
+            fitted = np.empty((len(self._records), 6), np.float32)
+            fitted[self._leaf_of] = boxes.T
+            return self._trees.fit_nodes(fitted)
         if boxes.shape[1] == self._count:
             fitted = self._trees.fitted(boxes.T.take(self._instance_of, 0))
             if np.abs(self._log_sizes(fitted) - self._sizes_as_built).sum() <= _MOST_DRIFT * len(self._sizes_as_built):
@@ -47,6 +54,8 @@ class Tlas:
         self._leaf_of = trees.leaves[np.argsort(self._instance_of)]
         fitted = trees.fitted(boxes.T.take(self._instance_of, 0))
         self._sizes_as_built = self._log_sizes(fitted)
+        if self._count <= self._few:
+            self._leaves_in_rough_order = self._leaf_of[_rough_order(boxes)]
         return fitted
 
     def _log_sizes(self, fitted: np.ndarray) -> np.ndarray:
@@ -56,6 +65,16 @@ class Tlas:
         if count != self._count:  # with room for any shape, so that the root stays where it is
             self._span = self._heap.allocate(max(2 * count, 1) * records.TEXELS)
         self._records, self._count, self.root = table, count, self._span.first // records.TEXELS
+
+
+def _rough_order(boxes: np.ndarray) -> np.ndarray:
+    """Along a Morton curve, after those that span most of the scene. Neighbours in it tend to share a node."""
+    whole = boxes.max(1, keepdims=True)
+    side = (whole[:3] + whole[3:]).max() + 1e-30
+    centres = boxes[3:] - boxes[:3]
+    centres -= centres.min(1, keepdims=True)
+    codes = (4, 1, 2) @ _MORTON[(centres * (31 / (centres.max() + 1e-30))).astype(int)]
+    return np.argsort(np.where(boxes.sum(0) > side, -1, codes))
 
 
 def _world_boxes(linear: np.ndarray, translations: np.ndarray, boxes: np.ndarray) -> np.ndarray:

@@ -66,6 +66,10 @@ class Trees:
         """The box of each record (records×6), from those of the leaves in their order."""
         boxes = np.empty((len(self.first), 6), np.float32)
         boxes[self.leaves] = leaf_boxes
+        return self.fit_nodes(boxes)
+
+    def fit_nodes(self, boxes: np.ndarray) -> np.ndarray:
+        """Complete, in place, boxes that are right for the leaves."""
         for level in self.levels_upward:
             boxes[self.nodes[level]] = boxes.take(self.children[:, level], 0).max(0)
         return boxes
