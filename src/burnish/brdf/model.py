@@ -1,6 +1,7 @@
 """A shading model: one WGSL file with its parameters, its description and the functions that it offers."""
 
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
@@ -24,6 +25,8 @@ BUILT_IN = ("pbr", "lambert", "phong", "blinn-phong", "cook-torrance", "kurt")
 
 _LONGEST_TEXT = 1 << 20
 _FORMULA = "formula:"
+_TEXT_PATH = "<text>"
+_FUNCTION = re.compile(r"\bfn\s+\w+\s*\(")
 _TRANSMISSIONS = ("transmission", "diffuse_transmission")
 
 
@@ -33,7 +36,7 @@ class Model:
 
     name: str
     text: str = field(repr=False)
-    path: str = field(default="", repr=False, compare=False)  # empty for a built-in model
+    path: str = field(default="", repr=False, compare=False)  # empty if built in; "<text>" if given as text
     data: np.ndarray | None = field(default=None, repr=False, compare=False)  # float32 N×4, for `measured_texel`
     checksum: int = field(init=False, repr=False)  # stands for `data`, so that hashing stays cheap
 
@@ -81,6 +84,11 @@ class Model:
         """Lines of LaTeX, without dollar signs, that matplotlib's mathtext can set."""
         return [line.removeprefix(_FORMULA).strip() for line in self._header if line.startswith(_FORMULA)]
 
+    @property
+    def is_file(self) -> bool:
+        """Whether it was read from a user's file."""
+        return self.path not in ("", _TEXT_PATH)
+
     def defines(self, function: str) -> bool:
         """Whether the model offers this function of the contract."""
         return function in self._declarations.functions
@@ -97,7 +105,7 @@ class Model:
         return self.defines("bsdf") or self.defines("delta_lobes")
 
     def transmits_with(self, values: Mapping[str, Any]) -> bool:
-        """Whether light crosses it with these values. Parameters named as pbr's two kinds of transmission turn it off."""
+        """Whether light crosses it with these values. Like `pbr`, it is opaque if its transmissions are all 0."""
         switches = [self.parameters[name] for name in _TRANSMISSIONS if name in self.parameters]
         is_on = not switches or any(np.any(values.get(switch.name, switch.default)) for switch in switches)
         return self.transmits and is_on
@@ -138,11 +146,11 @@ def _built_in(name: str) -> Model:
     return Model(name, read_text(Path(__file__).parent / "models" / f"{name}.wgsl"))
 
 
-@lru_cache(64)
+@lru_cache(256)
 def _authored(path: str, text: str) -> Model:
     if len(text) > _LONGEST_TEXT:
         raise BurnishError(f"{path} is too long for a model; the limit is {_LONGEST_TEXT:,} characters")
-    model = Model(Path(path).stem, text, path)
+    model = Model("custom" if path == _TEXT_PATH else Path(path).stem, text, path)
     own = model.parts()[-1]  # a malformed file fails where it is named, not at the first render
     if isinstance(own, Snippet) and re.search(r"\bmeasured_texel\b", own.text):
         raise BurnishError(f"{path} calls `measured_texel`, but only a model loaded from a .binary file has data")
@@ -155,9 +163,12 @@ def _measured(path: str, _version: object) -> Model:
 
 
 def load_model(model: "PathLike | Model") -> Model:
-    """A built-in model by name, the user's own from a .wgsl file, or a MERL measurement from a .binary file."""
+    """A built-in model by name, the user's own as a .wgsl file or as WGSL text, or a MERL .binary file."""
     if isinstance(model, Model):
         return model
+    if isinstance(model, str) and ("\n" in model.strip() or _FUNCTION.search(model)):
+        text = re.sub(r"\r\n?", "\n", model.removeprefix("\ufeff"))
+        return _authored(_TEXT_PATH, textwrap.dedent(text))
     name = str(model).strip().lower().replace("_", "-")
     if name in BUILT_IN:
         return _built_in(name)
@@ -166,4 +177,4 @@ def load_model(model: "PathLike | Model") -> Model:
     if name.endswith(".binary"):
         status = Path(model).stat() if Path(model).is_file() else None
         return _measured(str(model), status and (status.st_ino, status.st_mtime_ns, status.st_size))
-    raise unknown("shading model", str(model), [*BUILT_IN, "a .wgsl file", "a MERL .binary file"])
+    raise unknown("shading model", str(model), [*BUILT_IN, "a .wgsl file", "WGSL text", "a MERL .binary file"])

@@ -1,12 +1,15 @@
 """A material: a shading model, values for its parameters, and the maps and settings that all models share."""
 
 import math
+import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from burnish.brdf import Model, load_model
-from burnish.errors import BurnishError, unknown
+from burnish.errors import BurnishError, BurnishWarning, unknown
 from burnish.files import PathLike
 from burnish.parameters import Parameter
 from burnish.scene.texture import Texture
@@ -24,7 +27,9 @@ SURFACE_SETTINGS = {
         ),
         Parameter("alpha_cutoff", "number", 0.5, "With `mask`, opacity under this is cut out.", 0),
         Parameter("double_sided", "bool", False, "Whether back faces are drawn."),
-        Parameter("unlit", "bool", False, "Ignore the light: the colour is the radiance. The tone curve still applies."),
+        Parameter(
+            "unlit", "bool", False, "Ignore the light: the colour is the radiance. The tone curve still applies."
+        ),
         Parameter("emissive", "color", (0.0, 0.0, 0.0), "The radiance that the surface gives off.", 0),
         Parameter("emissive_strength", "number", 1.0, "Multiplies `emissive`.", 0),
         Parameter("normal_scale", "number", 1.0, "The strength of `normal_map`."),
@@ -75,18 +80,44 @@ def settings_for(model: Model) -> dict[str, Parameter]:
 
 
 class Material:
-    """`Material("phong", shininess=50)`, or `Material("mine.wgsl", …)`. Settings are checked attributes.
+    """`Material("phong", shininess=50)`, a .wgsl or .binary file, or WGSL text. Settings are checked attributes.
 
     `values` holds only what was set, and is replaced by each edit, which is how the renderer sees one.
+    A material made from a path follows that file: `model` is replaced by the first render or edit after it changes.
     """
 
     model: Model
     name: str
     values: dict[str, Any]
+    model_file: str | None = None  # absolute
 
-    def __init__(self, model: PathLike | Model = "pbr", *, name: str = "", **values: Any) -> None:
-        self.__dict__.update(model=load_model(model), name=name)
+    def __init__(self, source: PathLike | Model | None = None, /, **values: Any) -> None:
+        """The model comes first, or as `model=`. A model's own parameters may be called `model` or `name` too."""
+        given = values.pop("model", "pbr") if source is None else source
+        model = load_model(given)
+        self.__dict__.update(model=model, name="")
+        if model.is_file and given is not model:
+            self.__dict__["model_file"] = str(Path(model.path).absolute())
+        if "name" in values and not self._is_parameter("name", values["name"]):
+            self.__dict__["name"] = values.pop("name")
         self.__dict__["values"] = self._checked(values)
+
+    def _is_parameter(self, key: str, value: Any) -> bool:
+        """Whether `name=` or `model=` means the model's parameter of that name, rather than the material's own."""
+        parameter = self.model.parameters.get(key)
+        return parameter is not None and (not isinstance(value, str | Model) or value in parameter.choices)
+
+    def _adopt(self, model: Model) -> None:
+        """Take an edited model. Values that it no longer accepts return to their defaults, with a warning."""
+        if model is self.model or model == self.model:
+            return
+        edited, values = Material(model), {}
+        for key, value in self.values.items():
+            try:
+                values |= edited._checked({key: value})
+            except BurnishError as error:
+                warnings.warn(f"{model.path} changed, so {key} is no longer set: {error}", BurnishWarning, stacklevel=2)
+        self.__dict__.update(model=model, values=values)
 
     def _checked(self, values: dict[str, Any]) -> dict[str, Any]:
         settings = settings_for(self.model)
@@ -109,15 +140,17 @@ class Material:
         raise AttributeError(f"this material has no setting {key!r}")
 
     def __setattr__(self, key: str, value: Any) -> None:
-        if key == "name":
+        if self.model_file:
+            reload_models([self])
+        if key == "name" and not self._is_parameter(key, value):
             self.__dict__["name"] = value
-        elif key == "model":
+        elif key == "model" and not self._is_parameter(key, value):
             raise BurnishError("a material keeps its model; make another with material.with_model(…)")
         else:
             others = {name: kept for name, kept in self.values.items() if name != key}
             self.__dict__["values"] = others | self._checked({key: value})
 
-    def replace(self, **values: Any) -> Self:
+    def replace(self, /, **values: Any) -> Self:
         """A copy with some settings changed."""
         copy = object.__new__(type(self))
         copy.__dict__.update(self.__dict__)
@@ -140,7 +173,9 @@ class Material:
                 value = offered[name]
                 clamp = lambda x, p=parameter: min(max(x, p.low), p.high)  # noqa: E731
                 carried[name] = tuple(map(clamp, value)) if isinstance(value, tuple) else clamp(value)
-        return Material(target, name=self.name, **carried)
+        material = Material(model, **carried)
+        material.__dict__["name"] = self.name
+        return material
 
     @property
     def coverage(self) -> str:
@@ -153,6 +188,16 @@ class Material:
 
 
 _SHARED_NAMES = (*SURFACE_SETTINGS, *MAP_SLOTS)
+
+
+def reload_models(materials: Iterable[Material]) -> None:
+    """Read the materials' model files again, each file once. A file that is gone leaves its last model in force."""
+    latest: dict[str, Model | None] = {}
+    for material in materials:
+        if file := material.model_file:
+            if file not in latest:
+                latest[file] = load_model(file) if Path(file).is_file() else None
+            material._adopt(latest[file] or material.model)
 
 
 def _as_texture(value: Any) -> Texture:
@@ -177,7 +222,7 @@ def _translations(values: dict[str, Any]) -> dict[str, Any]:
 class _BuiltInMaterial(Material):
     _MODEL: ClassVar[str]
 
-    def __init__(self, **values: Any) -> None:
+    def __init__(self, /, **values: Any) -> None:
         super().__init__(self._MODEL, **values)
 
 
