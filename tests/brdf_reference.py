@@ -91,3 +91,23 @@ def hemisphere(rings=400, spokes=800):
     theta, phi = np.meshgrid((np.arange(rings) + 0.5) * PI / 2 / rings, (np.arange(spokes) + 0.5) * 2 * PI / spokes)
     directions = np.stack([np.sin(theta) * np.cos(phi), np.sin(theta) * np.sin(phi), np.cos(theta)], axis=-1)
     return directions.reshape(-1, 3), np.sin(theta).reshape(-1, 1) * PI**2 / (rings * spokes)
+
+
+def fresnel(cosine, eta):
+    """Fresnel's sine and tangent laws, for a ray that meets the relative index `eta`."""
+    i = np.arccos(np.clip(cosine, 0, 1 - 1e-12))
+    t = np.arcsin(np.minimum(np.sin(i) / eta, 1))
+    reflected = ((np.sin(i - t) / np.sin(i + t)) ** 2 + (np.tan(i - t) / np.tan(i + t)) ** 2) / 2
+    return np.where(np.sin(i) < eta, reflected, 1)
+
+
+def rough_dielectric(l, v, alpha, eta):
+    """Walter et al. 2007, equations 20 and 21, as shares of the energy that arrives along v."""
+    is_reflected = l[..., 2:] > 0
+    h = unit(v + l * np.where(is_reflected, 1, eta))
+    h = h * np.sign(h[..., 2:])
+    nl, nv, vh, lh = abs(l[..., 2:]), v[..., 2:], dot(v, h), dot(l, h)
+    facets = alpha**2 / (PI * (h[..., 2:] ** 2 * (alpha**2 - 1) + 1) ** 2)
+    facets /= (1 + smith_lambda(nl, alpha, "ggx")) * (1 + smith_lambda(nv, alpha, "ggx")) * nl * nv
+    through = (1 - fresnel(vh, eta)) * vh * -lh * eta**2 / (vh + eta * lh) ** 2
+    return facets * np.where(is_reflected, fresnel(vh, eta) / 4, through * (vh > 0) * (lh < 0))

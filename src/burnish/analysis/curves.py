@@ -13,24 +13,53 @@ def _crowded(low: float, high: float, peak: float, count: int) -> np.ndarray:
     return np.unique(np.concatenate([peak + (low - peak) * steps, peak + (high - peak) * steps]))
 
 
+def _scattered(brdf: Brdf, incidence: float, azimuth: float, outgoing: np.ndarray) -> np.ndarray:
+    """A model that transmits is viewed from above, so its light takes the view's place: rays run alike both ways."""
+    incident = direction(incidence, azimuth)
+    return brdf.evaluate(outgoing, incident) if brdf.transmits else brdf.evaluate(incident, outgoing)
+
+
+def passing_angle(brdf: Brdf, incidence: float, azimuth: float = 0.0) -> float:
+    """The angle from the normal, between 90° and 180°, at which a smooth surface would let the light through."""
+    return float(np.degrees(np.arccos(brdf.delta_lobes(direction(incidence, azimuth)).through[2])))
+
+
 def incidence_slice(
     brdf: Brdf, incidence: float, azimuth: float = 0.0, count: int = 360
 ) -> tuple[np.ndarray, np.ndarray]:
     """View angles in the plane of incidence, negative on the light's side, and N×3 values."""
     angles = _crowded(-STEEPEST_VIEW, STEEPEST_VIEW, min(incidence, STEEPEST_VIEW), count)
-    return angles, brdf.evaluate(direction(incidence, azimuth), direction(-angles, azimuth))
+    return angles, _scattered(brdf, incidence, azimuth, direction(-angles, azimuth))
+
+
+def far_slice(brdf: Brdf, incidence: float, azimuth: float = 0.0, count: int = 360) -> tuple[np.ndarray, np.ndarray]:
+    """`incidence_slice` carried on under the surface, from 90° through the reversed normal to 270°."""
+    angles = _crowded(180 - STEEPEST_VIEW, 180 + STEEPEST_VIEW, passing_angle(brdf, incidence, azimuth), count)
+    return angles, _scattered(brdf, incidence, azimuth, direction(-angles, azimuth))
+
+
+def far_lobe(brdf: Brdf, incidence: float, azimuth: float = 0.0, count: int = 64) -> tuple[np.ndarray, np.ndarray]:
+    """As `lobe`, for the hemisphere under the surface."""
+    theta = _crowded(180 - STEEPEST_VIEW, 180, passing_angle(brdf, incidence, azimuth), count)
+    views = direction(theta[:, None], azimuth + _crowded(0, 360, 180, 3 * count // 2))
+    return views, _scattered(brdf, incidence, azimuth, views)
 
 
 def lobe(brdf: Brdf, incidence: float, azimuth: float = 0.0, count: int = 64) -> tuple[np.ndarray, np.ndarray]:
     """A closed grid of view directions over the hemisphere, rings × spokes × 3, and the values on it."""
     theta = _crowded(0, STEEPEST_VIEW, min(incidence, STEEPEST_VIEW), count)
     views = direction(theta[:, None], azimuth + _crowded(0, 360, 180, 3 * count // 2))
-    return views, brdf.evaluate(direction(incidence, azimuth), views)
+    return views, _scattered(brdf, incidence, azimuth, views)
+
+
+def albedo_angles(count: int) -> np.ndarray:
+    """View angles from 0 to 89°, closer together toward the horizon."""
+    return STEEPEST_VIEW * np.sin(np.linspace(0, np.pi / 2, count))
 
 
 def albedo_curve(brdf: Brdf, azimuth: float = 0.0, count: int = 32) -> tuple[np.ndarray, np.ndarray]:
-    """View angles from 0 to 89°, closer together toward the horizon, and N×3 albedos."""
-    angles = STEEPEST_VIEW * np.sin(np.linspace(0, np.pi / 2, count))
+    """`albedo_angles`, and N×3 albedos."""
+    angles = albedo_angles(count)
     return angles, brdf.albedo(direction(angles, azimuth))
 
 
@@ -63,6 +92,6 @@ def lit_sphere(brdf: Brdf, incidence: float, azimuth: float = 0.0, size: int = 2
     tangent = np.cos(np.radians(azimuth)) * east + np.sin(np.radians(azimuth)) * np.cross(normal, east)
     local_from_world = np.stack([tangent, np.cross(normal, tangent), normal], axis=-2)
     lights = local_from_world @ direction(incidence, 135)
-    radiance = np.pi * brdf.evaluate(lights, local_from_world @ NORMAL) * np.maximum(lights[..., 2:], 0)
+    radiance = np.pi * brdf.evaluate(lights, local_from_world @ NORMAL) * np.abs(lights[..., 2:])
     coverage = np.clip((1 - np.hypot(x, y)) * size / 2, 0, 1)
     return np.dstack([radiance, coverage])

@@ -1,18 +1,24 @@
 """Lay plots of one or more models out as a figure, and save it."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from burnish.analysis import panels
 from burnish.analysis.brdf import Brdf
 from burnish.analysis.panels import Series, Setup
+from burnish.analysis.verdict import spelled
 from burnish.errors import BurnishError, unknown
 from burnish.files import PathLike, replacing
+from burnish.overwriting import SIGNATURE, check_outputs
 from burnish.parameters import Parameter
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,12 @@ KINDS = {
 
 _INCIDENCE = Parameter("incidence", "number", 45.0, low=0, high=89)
 _AZIMUTH = Parameter("azimuth", "number", 0.0, low=-360, high=360)
-_FORMATS = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}  # no dates, so that files repeat
+_FORMATS: dict[str, dict[str, str | None]] = {  # each one's metadata, with no dates, so that files repeat
+    ".png": {"Software": SIGNATURE},
+    ".svg": {"Creator": SIGNATURE, "Date": None},
+    ".pdf": {"Creator": SIGNATURE, "CreationDate": None},
+}
+_BOUNDARY_WORDS = {"thin": "thin wall", "outside": "solid from outside", "inside": "solid from inside"}
 _MOST_MODELS = 16
 _PANEL_INCHES = (3.4, 2.7)
 # Okabe and Ito's colours, with dashes, stay apart for colour-blind readers and in grey print.
@@ -54,36 +65,52 @@ _STYLE = {
 _Panel = tuple[_Kind, list[Series]]
 
 
-def save_plot(
-    path: PathLike,
+def plot(
     brdfs: Sequence[Brdf],
-    kinds: Sequence[str] | None = None,
+    kinds: str | Sequence[str] | None = None,
     *,
     side_by_side: bool = False,
     incidence: float = _INCIDENCE.default,
     azimuth: float = _AZIMUTH.default,
     log: bool = False,
-) -> None:
-    """Draw the given kinds of plot, or all that apply, into a .png, .svg or .pdf file."""
+) -> "Figure":
+    """A figure of the given kinds of plot, or of all that apply."""
+    if not 0 < len(brdfs) <= _MOST_MODELS:
+        raise BurnishError(f"a plot holds from 1 to {_MOST_MODELS} models, not {len(brdfs)}")
+    for brdf in brdfs:
+        if not isinstance(brdf, Brdf):
+            raise BurnishError(f"only a bn.Brdf can be plotted, not {brdf!r:.60}")
+    is_whole = any(brdf.transmits for brdf in brdfs)
+    setup = Setup(_INCIDENCE.check(incidence), _AZIMUTH.check(azimuth), log, is_whole)
+    series = _series(brdfs, in_color=side_by_side or len(brdfs) == 1)
+    rows = _rows(_chosen(kinds, brdfs), series, side_by_side)
+    with _styled():
+        return _figure(rows, series, setup, side_by_side)
+
+
+def save_plot(path: PathLike, brdfs: Sequence[Brdf], kinds: Sequence[str] | None = None, **options: Any) -> None:
+    """Write `plot`'s figure to a .png, .svg or .pdf file."""
     suffix = Path(path).suffix.lower()
     if suffix not in _FORMATS:
         raise unknown("plot format", suffix, _FORMATS)
-    if not 0 < len(brdfs) <= _MOST_MODELS:
-        raise BurnishError(f"a plot holds from 1 to {_MOST_MODELS} models, not {len(brdfs)}")
-    setup = Setup(_INCIDENCE.check(incidence), _AZIMUTH.check(azimuth), log)
-    series = _series(brdfs, in_color=side_by_side or len(brdfs) == 1)
-    rows = _rows(_chosen(kinds, brdfs), series, side_by_side)
+    check_outputs(path)
+    figure = plot(brdfs, kinds, **options)
+    with _styled(), replacing(path) as scratch:
+        figure.savefig(scratch, dpi=200, metadata=_FORMATS[suffix])
+
+
+def _styled() -> AbstractContextManager[None]:
     if find_spec("matplotlib") is None:
         raise BurnishError('plots need matplotlib: pip install "burnish[plot]"')
     import matplotlib
 
-    with matplotlib.rc_context(_STYLE), replacing(path) as scratch:  # type: ignore[arg-type]
-        _figure(rows, series, setup, side_by_side).savefig(scratch, dpi=200, metadata=_FORMATS[suffix])
+    return matplotlib.rc_context(_STYLE)  # type: ignore[arg-type]
 
 
-def _chosen(names: Sequence[str] | None, brdfs: Sequence[Brdf]) -> list[_Kind]:
+def _chosen(kinds: str | Sequence[str] | None, brdfs: Sequence[Brdf]) -> list[_Kind]:
     apply = [name for name, kind in KINDS.items() if any(brdf.model.defines(kind.needs) for brdf in brdfs)]
-    chosen = list(dict.fromkeys(name.strip().lower() for name in names or apply))
+    names = kinds if isinstance(kinds, str) else ",".join(kinds or ())
+    chosen = list(dict.fromkeys(names.lower().replace(",", " ").split() or apply))
     for name in chosen:
         if name not in KINDS:
             raise unknown("kind of plot", name, KINDS)
@@ -100,18 +127,12 @@ def _series(brdfs: Sequence[Brdf], in_color: bool) -> list[Series]:
         differing = {name: value for name, value in brdf.parameters.items() if any(t[name] != value for t in twins)}
         shown = brdf.values if len(brdfs) == 1 else differing
         settings = ", ".join(f"{name}={spelled(value)}" for name, value in shown.items())
+        if brdf.transmits:
+            settings = ", ".join(filter(None, [settings, _BOUNDARY_WORDS[brdf.boundary]]))
         label = f"{brdf.model.name} ({settings})" if settings else brdf.model.name
         style = {"color": _COLORS[index % len(_COLORS)], "linestyle": _DASHES[index % len(_DASHES)]}
         series.append(Series(brdf, label.replace("$", r"\$"), style, in_color))
     return series
-
-
-def spelled(value: Any) -> str:
-    """A parameter's value as `--set` takes it."""
-    if isinstance(value, tuple):
-        channels = [spelled(channel) for channel in value]
-        return channels[0] if len(set(channels)) == 1 else ",".join(channels)
-    return f"{value:.6g}" if isinstance(value, float) else str(value).lower()
 
 
 def _rows(kinds: list[_Kind], series: list[Series], side_by_side: bool) -> list[list[_Panel]]:
@@ -130,15 +151,16 @@ def _rows(kinds: list[_Kind], series: list[Series], side_by_side: bool) -> list[
     return rows
 
 
-def _figure(rows: list[list[_Panel]], series: list[Series], setup: Setup, side_by_side: bool) -> Any:
-    from matplotlib.figure import Figure
+def _figure(rows: list[list[_Panel]], series: list[Series], setup: Setup, side_by_side: bool) -> "Figure":
     from matplotlib.lines import Line2D
+
+    from burnish.analysis.notebook_figure import NotebookFigure
 
     width = _PANEL_INCHES[0] * max(map(len, rows))
     has_legend = len(series) > 1 and not side_by_side and any(kind.overlays for row in rows for kind, _ in row)
     legend_columns = max(1, min(len(series), int(width / (0.7 + 0.07 * max(len(one.label) for one in series)))))
     heading = 0.2 * (-(-len(series) // legend_columns) if has_legend else 1)
-    figure = Figure((width, _PANEL_INCHES[1] * len(rows) + heading), layout="constrained")
+    figure = NotebookFigure((width, _PANEL_INCHES[1] * len(rows) + heading), layout="constrained")
     grid = figure.add_gridspec(len(rows), max(map(len, rows)))
     for index, row in enumerate(rows):
         named = len(series) > 1 and (side_by_side or not row[0][0].overlays)

@@ -1,5 +1,6 @@
 """The laws that single pairs of directions can break: finite, non-negative and reciprocal values."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -38,22 +39,9 @@ def check_pairs(probe: Probe) -> dict[str, Verdict]:
     def at(row: int, order: int, pair: int) -> dict[str, object]:
         return place(probe, row, light=lights[order, pair], view=views[order, pair])
 
+    verdicts = check_values(channels, at)
     finite = np.isfinite(channels)
-    broken = int((~finite.all(axis=0)).sum())
-    size = np.where(finite, np.abs(channels), np.inf)
-    largest = highest(size)
-    words = f"{broken:,} of {finite[0].size:,} values are NaN or infinite" if broken else ""
-    verdicts = {
-        "finite": Verdict(
-            not broken, float(size[largest]), words or f"the largest value is {size[largest]:.4g}", at(*largest[1:])
-        )
-    }
-
     channels[~finite] = 0  # each fault is reported once, under its own law
-    index = highest(-channels)
-    least = float(channels[index]) + 0
-    verdicts["non_negative"] = Verdict(least >= -_ROUNDING, least, f"the least value is {least:.4g}", at(*index[1:]))
-
     forth, back = np.moveaxis(channels[:3] + channels[3:], 2, 0)
     comparable = finite.all(axis=(0, 2)) & (lights[..., 2].min(axis=0) >= _STEEPEST)
     asymmetry = comparable * np.abs(forth - back) / np.maximum(np.maximum(np.abs(forth), np.abs(back)), _DARK)
@@ -67,6 +55,24 @@ def check_pairs(probe: Probe) -> dict[str, Verdict]:
         {"value": forth[:, row, pair], "swapped": back[:, row, pair]},
     )
     return verdicts
+
+
+def check_values(channels: np.ndarray, at: Callable[..., dict[str, object]]) -> dict[str, Verdict]:
+    """`finite` and `non_negative`. The first axis holds a value's channels, and `at` takes an index of the others."""
+    finite = np.isfinite(channels)
+    broken = int((~finite.all(axis=0)).sum())
+    size = np.where(finite, np.abs(channels), np.inf)
+    largest = highest(size)
+    words = f"the largest value is {size[largest]:.4g}"
+    if broken:
+        words = f"{broken:,} of {finite[0].size:,} values are NaN or infinite"
+    usable = np.where(finite, channels, 0)
+    lowest = highest(-usable)
+    least = float(usable[lowest]) + 0
+    return {
+        "finite": Verdict(not broken, float(size[largest]), words, at(*largest[1:])),
+        "non_negative": Verdict(least >= -_ROUNDING, least, f"the least value is {least:.4g}", at(*lowest[1:])),
+    }
 
 
 def is_anisotropic(probe: Probe) -> np.ndarray:

@@ -9,16 +9,21 @@ spoke integral falls off only as 1/Δφ² beside it.
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any, Protocol
 
 import numpy as np
 
 from burnish.analysis.directions import NORMAL
-from burnish.analysis.probe import Probe
 
 _GAUSS_NODES = 5
 _TOLERANCE = 1e-4  # for each arc, relative to the whole integral where that is over 1
 _DEEPEST = 16
 _MOST_ARCS = 256  # for each integral, on average; only noise needs more
+
+
+class Integrand(Protocol):
+    def spokes(self, of: str, nodes: np.ndarray, row: Any, given: np.ndarray, v: np.ndarray, **more: Any) -> np.ndarray:
+        """…×2×3 integrals along spokes. See kernels/spoke.wgsl."""
 
 
 def _graded(first: int, last: int) -> np.ndarray:
@@ -31,17 +36,17 @@ _EDGES = np.concatenate([np.outer(_INNER, [0, 1]), np.stack([_OUTER, 1 - _OUTER]
 BANDS = len(_EDGES) - 1
 
 
-def albedo(probe: Probe, rows: np.ndarray, views: np.ndarray) -> np.ndarray:
+def albedo(probe: Integrand, rows: np.ndarray, views: np.ndarray, pieces: int = 1) -> np.ndarray:
     """N×2×3: the integrals of the diffuse and specular lobes, with the cosine, over the light directions."""
-    return _integrate(probe, "albedo", rows, views, sectors=8).sum(axis=1).reshape(-1, 2, 3)
+    return _integrate(probe, "albedo", rows, views, 8, pieces).sum(axis=1).reshape(-1, 2, 3)
 
 
-def projected_area(probe: Probe, rows: np.ndarray) -> np.ndarray:
+def projected_area(probe: Integrand, rows: np.ndarray) -> np.ndarray:
     """The integral of D (n·h) for each row."""
     return _integrate(probe, "distribution", rows, np.tile(NORMAL, (len(rows), 1)), sectors=8).sum(axis=1)[:, -1]
 
 
-def bin_probabilities(probe: Probe, rows: np.ndarray, views: np.ndarray, sectors: int, pieces: int) -> np.ndarray:
+def bin_probabilities(probe: Integrand, rows: np.ndarray, views: np.ndarray, sectors: int, pieces: int) -> np.ndarray:
     """N×(sectors·BANDS): the integral of the sampler's density over each bin, with `pieces` Gauss rules a band."""
     return _integrate(probe, "density", rows, views, sectors, pieces).reshape(len(rows), -1)
 
@@ -79,7 +84,9 @@ def _nodes(pieces: int) -> np.ndarray:
     return np.concatenate([_EDGES[:-1, None] + points * widths, weights * widths], axis=-1).astype(np.float32)
 
 
-def _integrate(probe: Probe, of: str, rows: np.ndarray, views: np.ndarray, sectors: int, pieces: int = 1) -> np.ndarray:
+def _integrate(
+    probe: Integrand, of: str, rows: np.ndarray, views: np.ndarray, sectors: int, pieces: int = 1
+) -> np.ndarray:
     """N×sectors×K, where K counts the bands for a density, and otherwise the channels of both lobes."""
     nodes = _nodes(pieces)
     bounds = np.linspace(0, nodes.size // 4, BANDS + 1 if of == "density" else 2).astype(np.uint32)

@@ -22,9 +22,33 @@ class Verdict:
     def __bool__(self) -> bool:
         return self.holds
 
+    @property
+    def place(self) -> str:
+        """`where` in words, with the parameters as `--set` takes them."""
+        where = self.where
+        directions = [
+            f"{name} {where[f'{name}_angle']:g}° ({','.join(f'{x:.6g}' for x in where[name])})"
+            for name in ("light", "view")
+            if name in where
+        ]
+        boundary = where.get("boundary") and f"--boundary {where['boundary']}"
+        return ", ".join(filter(None, [*directions, boundary, as_flags(where["parameters"])]))
+
     def as_json(self) -> dict[str, Any]:
         figures = {"holds": self.holds, "worst": self.worst, "summary": self.summary, "where": self.where}
         return plain(figures | self.details)
+
+
+def spelled(value: Any) -> str:
+    """A parameter's value as `--set` takes it."""
+    if isinstance(value, tuple):
+        channels = [spelled(channel) for channel in value]
+        return channels[0] if len(set(channels)) == 1 else ",".join(channels)
+    return f"{value:.6g}" if isinstance(value, float) else str(value).lower()
+
+
+def as_flags(values: dict[str, Any]) -> str:
+    return " ".join(f"--set {name}={spelled(value)}" for name, value in values.items())
 
 
 def plain(value: Any) -> Any:

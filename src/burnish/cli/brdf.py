@@ -4,6 +4,7 @@ import argparse
 import json
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,17 @@ import numpy as np
 from burnish.analysis import Brdf
 from burnish.analysis.brdf import parameter_of
 from burnish.analysis.directions import checked_directions
-from burnish.analysis.figure import KINDS, save_plot, spelled
-from burnish.analysis.verdict import Verdict, plain
+from burnish.analysis.figure import KINDS, save_plot
+from burnish.analysis.sphere import BOUNDARIES
+from burnish.analysis.verdict import as_flags, plain, spelled
 from burnish.brdf import BUILT_IN, Model, load_model
 from burnish.brdf.declarations import CONTRACT
 from burnish.errors import BurnishError, unknown
+from burnish.overwriting import default_output
 from burnish.parameters import Parameter
 
 _MODEL_HELP = f"{', '.join(BUILT_IN)}, a .wgsl file or a MERL .binary file; MODEL:k=v:k=v sets its own parameters"
+_BOUNDARY_HELP = "for a model that transmits: a `thin` wall (default), or a solid seen from `outside` or `inside`"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             command.add_argument(
                 "--set", action="append", default=[], metavar="K=V", help="a parameter's value; may be repeated"
             )
+        if name in ("eval", "plot"):
+            command.add_argument("--boundary", default=BOUNDARIES[0], metavar="SIDE", help=_BOUNDARY_HELP)
         if name != "plot":
             command.add_argument("--json", action="store_true", help="print JSON")
         return command
@@ -49,7 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     plot = action("plot", _plot, "plot models, overlaid or side by side")
     plot.add_argument("models", nargs="+", metavar="MODEL", help=_MODEL_HELP)
-    plot.add_argument("-o", "--output", default="plot.png", help="a .png, .svg or .pdf file (default: plot.png)")
+    plot.add_argument("-o", "--output", help="a .png, .svg or .pdf file (default: plot.png)")
     plot.add_argument("--kind", action="append", metavar="A,B", help=f"of {', '.join(KINDS)} (default: all that apply)")
     plot.add_argument("--side-by-side", action="store_true", help="give each model a column, rather than overlay them")
     plot.add_argument("--incidence", type=float, default=45, metavar="DEG", help="the light's angle (default: 45)")
@@ -93,10 +99,6 @@ def _print_json(document: dict[str, Any]) -> None:
     print(json.dumps(plain(document), indent=2))
 
 
-def _as_flags(values: dict[str, Any]) -> str:
-    return " ".join(f"--set {name}={spelled(value)}" for name, value in values.items())
-
-
 def _list(arguments: argparse.Namespace) -> None:
     models = [load_model(name) for name in arguments.models or BUILT_IN]
     if arguments.json:
@@ -133,15 +135,18 @@ def _direction(name: str, text: str) -> np.ndarray:
 
 
 def _evaluate(arguments: argparse.Namespace) -> None:
-    (brdf,) = _brdfs([arguments.model], arguments.set)
+    brdf = _brdfs([arguments.model], arguments.set)[0].at_boundary(arguments.boundary)
     light, view = _direction("--light", arguments.light), _direction("--view", arguments.view)
     figures = {"value": brdf.evaluate(light, view)} | brdf.terms(light, view)
+    if brdf.transmits and view[2] > 0:
+        deltas = brdf.delta_lobes(view)
+        figures |= {"mirrored": deltas.reflected, "passed": deltas.transmitted}
     if arguments.json:
         _print_json(figures | {"light": light, "view": view, "model": brdf.model.name, "parameters": brdf.parameters})
         return
     for name, figure in figures.items():
         print(f"{name:<9}", *(f"{number:.6g}" for number in np.ravel(figure)))
-    if min(light[2], view[2]) <= 0:
+    if view[2] <= 0 or (light[2] <= 0 and not brdf.transmits):
         print("Nothing is reflected, because a direction lies under the surface: the normal is +Z.")
 
 
@@ -151,28 +156,16 @@ def _check(arguments: argparse.Namespace) -> int:
     if arguments.json:
         _print_json({law: verdict.as_json() for law, verdict in verdicts.items()})
     else:
-        for law, verdict in verdicts.items():
-            print(f"{law:<13} {'holds ' if verdict.holds else 'BROKEN'}  {verdict.summary}")
-            if not verdict.holds and (place := _place(verdict)):
-                print(f"{'':<22}at {place}")
+        print(verdicts)
     return 0 if all(verdicts.values()) else 1
 
 
-def _place(verdict: Verdict) -> str:
-    where = verdict.where
-    directions = [
-        f"{name} {where[f'{name}_angle']:g}° ({','.join(f'{x:.6g}' for x in where[name])})"
-        for name in ("light", "view")
-        if name in where
-    ]
-    return ", ".join(filter(None, [*directions, _as_flags(where["parameters"])]))
-
-
 def _plot(arguments: argparse.Namespace) -> None:
-    kinds = arguments.kind and ",".join(arguments.kind).replace(",", " ").split()
+    brdfs = [brdf.at_boundary(arguments.boundary) for brdf in _brdfs(arguments.models, arguments.set)]
     options = {name: getattr(arguments, name) for name in ("side_by_side", "incidence", "azimuth", "log")}
-    save_plot(arguments.output, _brdfs(arguments.models, arguments.set), kinds, **options)
-    print(f"wrote {arguments.output}")
+    output = arguments.output or default_output(Path("plot.png"))
+    save_plot(output, brdfs, arguments.kind, **options)
+    print(f"wrote {output}")
 
 
 def _fit(arguments: argparse.Namespace) -> None:
@@ -181,5 +174,5 @@ def _fit(arguments: argparse.Namespace) -> None:
     if arguments.json:
         _print_json({"model": brdf.model.name, "parameters": brdf.parameters, "error": error})
     else:
-        print(brdf.model.path or brdf.model.name, _as_flags(brdf.values))
+        print(brdf.model.path or brdf.model.name, as_flags(brdf.values))
         print(f"RMS logarithmic error: {error:.4f}")

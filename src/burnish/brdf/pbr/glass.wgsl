@@ -75,12 +75,12 @@ fn glass_scattered(glass: Glass, w: vec3f, is_reflected: bool) -> vec4f {
     let is_refracted = !is_reflected && !glass.boundary.thin;
     let sum = v + w * select(1.0, eta, is_refracted);
     let squared = max(dot(sum, sum), 1e-20);
-    let facet = sum * (inverseSqrt(squared) * select(1.0, -1.0, is_refracted && sum.z < 0.0));
+    let facet = normalize_or(select(sum, -sum, is_refracted && sum.z < 0.0), vec3f(1.0, 0.0, 0.0));
     let flattening = select(glass.blur, 1.0, is_reflected || is_refracted);
     let h = vec3f(facet.xy / flattening, facet.z);
     let visible = d_ggx_anisotropic(facet, glass.alpha * flattening) * max(dot(v, h), 0.0)
         * 2.0 / (v.z + length(vec3f(v.xy * glass.alpha, v.z)));
-    let jacobian = select(0.5 * inverseSqrt(squared), eta * eta * max(-dot(w, facet), 0.0) / squared, is_refracted);
+    let jacobian = select(0.25 / max(dot(v, facet), COSINE_FLOOR), eta * eta * max(-dot(w, facet), 0.0) / squared, is_refracted);
     let fresnel = glass_fresnel(glass, dot(v, normalize(h)));
     let share = select(vec4f(glass.tint, 1.0) * (1.0 - max3(fresnel)), vec4f(fresnel, max3(fresnel)), is_reflected);
     return select(vec4f(0.0), share * (visible * jacobian), facet.z > 0.0);
