@@ -3,8 +3,10 @@
 import numpy as np
 
 from burnish.analysis.brdf import Brdf
-from burnish.analysis.directions import NORMAL, direction, from_half_angles
+from burnish.analysis.directions import NORMAL, direction, from_half_angles, reflected
 from burnish.analysis.energy import STEEPEST_VIEW
+
+_TRIED_RINGS, _TRIED_SPOKES = 48, 240  # of the grid on which a lobe's own is laid out
 
 
 def _crowded(low: float, high: float, peak: float, count: int) -> np.ndarray:
@@ -46,10 +48,34 @@ def far_lobe(brdf: Brdf, incidence: float, azimuth: float = 0.0, count: int = 64
 
 
 def lobe(brdf: Brdf, incidence: float, azimuth: float = 0.0, count: int = 64) -> tuple[np.ndarray, np.ndarray]:
-    """A closed grid of view directions over the hemisphere, rings × spokes × 3, and the values on it."""
-    theta = _crowded(0, STEEPEST_VIEW, min(incidence, STEEPEST_VIEW), count)
-    views = direction(theta[:, None], azimuth + _crowded(0, 360, 180, 3 * count // 2))
+    """A closed grid of view directions over the hemisphere, rings × spokes × 3, and the values on it.
+
+    The grid is polar in the half vector, where an anisotropic highlight's ridge is a spoke. A grid of view angles
+    would cross the ridge at a slant, and draw a row of spikes. Rings and spokes crowd where the lobe changes fastest.
+    """
+    light = direction(min(incidence, STEEPEST_VIEW), azimuth)
+    reaches, turns = np.linspace(0, 1, _TRIED_RINGS + 1), np.linspace(0, 360, _TRIED_SPOKES + 1)
+    views = _reflections(light, reaches, turns)
+    heights = np.log1p(20 * np.nan_to_num(_scattered(brdf, incidence, azimuth, views), posinf=0).max(-1).clip(0))
+    points = views * (0.2 + heights / (heights.max() or 1))[..., None]
+    views = _reflections(light, _evenly(reaches, points, count), _evenly(turns, points.swapaxes(0, 1), 2 * count))
     return views, _scattered(brdf, incidence, azimuth, views)
+
+
+def _reflections(light: np.ndarray, reaches: np.ndarray, turns: np.ndarray) -> np.ndarray:
+    """The light's reflections in half vectors that lean from the normal (reach 0) until the view grazes (reach 1)."""
+    along, lowest = direction(90, turns) @ light, direction(STEEPEST_VIEW)[2]
+    steepest = (np.arctan2(along, light[2]) + np.arccos((lowest / np.hypot(along, light[2])).clip(max=1))) / 2
+    return reflected(light, direction(np.degrees(steepest.clip(0)) * reaches[:, None] ** 2, turns))
+
+
+def _evenly(places: np.ndarray, points: np.ndarray, count: int) -> np.ndarray:
+    """About `count` of `places`, whose rows of `points` are about equally far apart, and those where a ridge runs."""
+    gaps = np.linalg.norm(np.diff(points, axis=0), axis=-1).max(1)
+    travelled = np.concatenate([[0], np.cumsum(gaps + 1e-9)])
+    bulk = np.linalg.norm(points, axis=-1).sum(1)
+    ridges = [part.start + np.argmax(bulk[part]) for part in (slice(0, len(bulk) // 2), slice(len(bulk) // 2, None))]
+    return np.union1d(np.interp(np.linspace(0, travelled[-1], count + 1), travelled, places), places[ridges])
 
 
 def albedo_angles(count: int) -> np.ndarray:
