@@ -17,7 +17,9 @@ _PORT = Parameter("--port", "integer", 8642, "", 0, 65535)
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", nargs="?", type=Path, help="a model, patch, HDRI, .wgsl file or folder")
-    parser.add_argument("--folder", type=Path, help="all that it may read and write (default: the input's folder)")
+    parser.add_argument(
+        "--folder", "--root", type=Path, help="all that it may read and write (default: the input's folder)"
+    )
     parser.add_argument("--port", type=int, default=_PORT.default, help="0 takes a free one (default: %(default)s)")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on; any other needs the token")
     parser.add_argument("--token", help="the secret that a browser must bring (default: a new one, where needed)")

@@ -22,10 +22,12 @@ from burnish.geometry import transform
 from burnish.images import encode_image
 from burnish.scene import Box, Camera, DirectionalLight, Material, Mesh, Scene, Sphere, Torus
 from burnish.scene.framing import direction_at
-from burnish.studio import describing
-from burnish.studio.folder import Folder, stamp_of
+from burnish.studio import describing, idleness
+from burnish.studio.folder import Folder
 from burnish.studio.painter import Painter
 from burnish.studio.shot import Request
+from burnish.studio.watch import stamp_of
+from burnish.studio.weight import Scales
 from burnish.studio.worker import Worker
 
 Values = list[dict[str, Any]]  # the parameters that are set, for each slot in use
@@ -41,7 +43,7 @@ _SHAPES: dict[str, tuple[Callable[[], Mesh], tuple[float, float, float]]] = {
 }
 
 
-class _Lighting(Request, kw_only=True):
+class _Lighting(Request, kw_only=True, frozen=True):
     values: Values
     shape: Literal["sphere", "torus", "box"]
     azimuth: float
@@ -52,15 +54,16 @@ class _Lighting(Request, kw_only=True):
 class _Slot:
     name: str
     model: Model  # the latest that compiled
+    shown: str  # the name that it was chosen by
     path: Path | None = None
     stamp: object = None
 
 
 class BrdfView:
-    def __init__(self, folder: Folder, worker: Worker) -> None:
+    def __init__(self, folder: Folder, worker: Worker, scales: Scales) -> None:
         self._folder, self._worker = folder, worker
-        self._painter = Painter(worker)
-        self._slots = [_Slot("lambert", load_model("lambert"))] * 2
+        self._painter = Painter(worker, scales)
+        self._slots = [_Slot("lambert", load_model("lambert"), "lambert")] * 2
 
     def offers(self) -> dict[str, Any]:
         return {"models": BUILT_IN, "questions": tomllib.loads(read_text(_QUESTIONS))["questions"]}
@@ -68,15 +71,19 @@ class BrdfView:
     async def choose_model(self, slot: int, name: str) -> dict[str, Any]:
         """Put a model in slot 0 or 1. A faulty file is watched too, while the model before it stays in force."""
         path = None if name in BUILT_IN else self._folder.path(name)
-        chosen, fault = _Slot(name, self._slots[slot].model, path, path and stamp_of(path)), None
+        chosen, fault = (
+            dataclasses.replace(self._slots[slot], name=name, path=path, stamp=path and stamp_of(path)),
+            None,
+        )
         try:
             model = await asyncio.to_thread(load_model, path or name)
             await self._worker.run(partial(Brdf(model).terms, NORMAL, NORMAL))  # compiles it
-            chosen = dataclasses.replace(chosen, model=model)
+            chosen = dataclasses.replace(chosen, model=model, shown=name)
         except BurnishError as error:
             fault = _fault(error, name, path)
         self._slots[slot] = chosen
-        return {"slot": slot, "name": name, "fault": fault} | await asyncio.to_thread(_described, chosen.model)
+        names = {"slot": slot, "name": name, "shown": chosen.shown, "fault": fault}
+        return names | await asyncio.to_thread(_described, chosen.model)
 
     async def reload_saved(self) -> list[dict[str, Any]]:
         news = []
@@ -111,7 +118,14 @@ class BrdfView:
         return await self._for_each(values, lobe)
 
     async def albedos(self, values: Values, azimuth: float) -> list[dict[str, Any]]:
-        return await self._for_each(values, lambda brdf: _curve(*curves.albedo_curve(brdf, azimuth, 16)))
+        def albedo(brdf: Brdf) -> dict[str, Any]:
+            angles, colors = curves.albedo_curve(brdf, azimuth, 16)
+            return _curve(angles, colors) | {"channels": colors.T.round(5).tolist()}
+
+        return await self._for_each(values, albedo)
+
+    async def idle_parameters(self, values: Values) -> list[list[str]]:
+        return await self._for_each(values, idleness.idle_parameters)
 
     async def laws(self, values: Values) -> list[dict[str, Any]]:
         return await self._for_each(values, _verdicts)

@@ -1,4 +1,4 @@
-"""Parameters, node types and patches as the page reads them. Infinite bounds travel as null."""
+"""Parameters, scenes, node types and patches as the page reads them. Infinite bounds travel as null."""
 
 from contextlib import suppress
 from typing import Any
@@ -8,14 +8,55 @@ from burnish.parameters import Parameter
 from burnish.patch import NodeType, PatchError, Pin, node_types
 from burnish.patch.pins import WRITTEN, Wire
 from burnish.patch.registry import NODE_TYPES
+from burnish.scene import Ground, Material, Mesh, Scene, SceneObject, Texture
+from burnish.scene.material import MAP_SLOTS, settings_for
 from burnish.studio.editor import Editor
+from burnish.studio.weight import Weight
 
 _MOST_VALUES_SHOWN = 8
 _MOST_VALUES_TYPED = 1000
+_USUAL_SHAPE = 50_000  # triangles
 
 
 def parameter(given: Parameter) -> dict[str, Any]:
     return {key: getattr(given, key) for key in Parameter.__dataclass_fields__}
+
+
+def title(item: SceneObject, index: int) -> str:
+    return item.name or f"Object {index + 1}"
+
+
+def material(given: Material) -> dict[str, Any]:
+    settings = given.model.parameters | settings_for(given.model)  # the model's own come first
+    return {
+        "model": given.model.name,
+        "maps": [slot for slot in MAP_SLOTS if slot in given.values],
+        "parameters": [parameter(setting) for setting in settings.values()],
+        "values": {name: given.values.get(name, setting.default) for name, setting in settings.items()},
+    }
+
+
+def scene(given: Scene, weight: Weight) -> dict[str, Any]:
+    """What the scene holds and offers. `own` has its values for the controls that a shot may override."""
+    own = {
+        "background": "photo" if isinstance(given.background, Texture) else given.background,
+        "blur": given.background_blur,
+        "ground": bool(given.ground),
+        "ground_height": given.ground.height if isinstance(given.ground, Ground) else None,
+        "exposure": given.exposure,
+    }
+    if given.environment:
+        own |= {"rotation": given.environment.rotation, "intensity": given.environment.intensity}
+    return {
+        "objects": weight.objects,
+        "triangles": weight.triangles,
+        "heavy": weight.is_heavy,
+        "lamps": len(given.lights),
+        "cameras": [camera.name for camera in given.cameras],
+        "animations": list(given.animations.items()),
+        "warnings": given.warnings,
+        "own": own,
+    }
 
 
 def _pin(pin: Pin) -> dict[str, Any]:
@@ -32,7 +73,7 @@ def catalogue() -> dict[str, Any]:
     return {name: node_type(given) for name, given in node_types().items()}
 
 
-def graph(editor: Editor, refusal: BurnishError | None = None) -> dict[str, Any]:
+def graph(editor: Editor, weight: Weight, refusal: BurnishError | None = None) -> dict[str, Any]:
     patch, error = editor.patch, refusal or editor.error
     lengths, layout = patch.lengths, patch.layout
     nodes = [
@@ -43,11 +84,27 @@ def graph(editor: Editor, refusal: BurnishError | None = None) -> dict[str, Any]
     return {
         "nodes": nodes,
         "error": error and {"text": str(error)} | place,
+        "heaviest": _heaviest(editor, weight) if weight.is_heavy and not editor.error else None,
         "conflict": editor.conflict,
         "changed": editor.is_changed,
         "canUndo": bool(editor.past),
         "canRedo": bool(editor.future),
     }
+
+
+def _heaviest(editor: Editor, weight: Weight) -> str | None:
+    """The node to lighten: the first with the longest spread, or else the largest shape or model."""
+    lengths = editor.patch.lengths
+    longest = max(lengths, key=lengths.__getitem__)
+    if lengths[longest] > 1 and weight.triangles / lengths[longest] < _USUAL_SHAPE:
+        return longest
+    types = {name: NODE_TYPES[table["type"]] for name, table in editor.patch.nodes.items() if name in lengths}
+    shapes = [name for name, node_type in types.items() if node_type.output in ("mesh", "model")]
+    return max(shapes, key=lambda name: sum(map(_triangles, editor.patch.spread(name))), default=longest)
+
+
+def _triangles(shape: Mesh | Scene) -> int:
+    return len(shape.indices) if isinstance(shape, Mesh) else sum(len(item.mesh.indices) for item in shape.objects)
 
 
 def _node(editor: Editor, name: str, table: dict[str, Any]) -> dict[str, Any]:

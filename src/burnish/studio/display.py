@@ -6,6 +6,7 @@ from burnish.color import srgb_from_linear
 from burnish.rendering.options import PASSES
 
 _ID_STEPS = np.array([0.8191725, 0.6710436, 0.5497005])  # an additive recurrence keeps neighbours' colours apart
+_OUTLINE = np.array([255, 176, 64, 255], np.uint8)
 
 
 def viewable(name: str, pixels: np.ndarray, exposure: float) -> np.ndarray:
@@ -30,3 +31,14 @@ def _nearness(depth: np.ndarray) -> np.ndarray:
     inverse = np.divide(1, depth, out=np.zeros_like(depth), where=depth > 0)
     far = inverse.min(where=depth > 0, initial=inverse.max())
     return np.where(depth > 0, 0.15 + 0.85 * (inverse - far) / (inverse.max() - far or 1), 0)
+
+
+def outline(inside: np.ndarray, thickness: int) -> np.ndarray:
+    """Clear RGBA pixels, with a line just outside the places where `inside` is true."""
+    grown = inside.copy()
+    for _ in range(thickness):
+        grown[1:] |= grown[:-1]
+        grown[:-1] |= grown[1:]
+        grown[:, 1:] |= grown[:, :-1]
+        grown[:, :-1] |= grown[:, 1:]
+    return (grown & ~inside)[..., None] * _OUTLINE

@@ -4,12 +4,15 @@ from collections import deque
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from burnish.errors import BurnishError, unknown
 from burnish.files import read_text
 from burnish.patch import Patch
 from burnish.patch.errors import at
 from burnish.scene import Scene
-from burnish.studio.folder import stamp_of
+from burnish.studio.history import Splice, nearest, rebase
+from burnish.studio.watch import Watch, stamp_of
 
 _UNDO_STEPS = 200
 
@@ -18,19 +21,29 @@ class ConflictError(BurnishError):
     """Saving would replace text that this editor has not seen."""
 
 
+class Draft(msgspec.Struct):
+    """All that an editor would lose if it stopped."""
+
+    text: str
+    saved: str
+    past: list[Splice]
+    future: list[Splice]
+
+
 class Editor:
     """`scene` is the latest that evaluated, and `error` says why the patch as it stands does not."""
 
     def __init__(self, text: str, folder: Path) -> None:
         self.folder = folder
+        self.text = self._saved_text = text
         self.path: Path | None = None
-        self.patch = Patch(folder=folder)
         self.scene = Scene()
         self.error: BurnishError | None = None
         self.conflict: str | None = None  # why the file on disk is not what is shown
+        self.past, self.future = deque[Splice](maxlen=_UNDO_STEPS), deque[Splice]()
         self._stamp: object = None
         self._gesture: object = None
-        self._adopt(text)
+        self.reread()
 
     @classmethod
     def open(cls, path: Path) -> "Editor":
@@ -41,9 +54,22 @@ class Editor:
         editor.path, editor._stamp = path, stamp
         return editor
 
+    @classmethod
+    def resume(cls, draft: Draft, folder: Path, path: Path | None) -> "Editor":
+        """Go on where another editor stopped. `catch_up` then finds what happened to the file meanwhile."""
+        editor = cls(draft.text, folder)
+        editor.path, editor._saved_text = path, draft.saved
+        editor.past.extend(draft.past)
+        editor.future.extend(draft.future)
+        return editor
+
+    @property
+    def draft(self) -> Draft:
+        return Draft(self.text, self._saved_text, nearest(self.past), nearest(self.future))
+
     @property
     def is_changed(self) -> bool:
-        return self._contents() != self._saved_contents
+        return self.text != self._saved_text
 
     @property
     def is_saved(self) -> bool:
@@ -56,26 +82,20 @@ class Editor:
 
     def apply(self, steps: list[list[Any]], gesture: Any = None) -> None:
         """Make all of the steps, each `[verb, arguments…]`, or none. Edits of one gesture are undone together."""
-        is_new = gesture is None or gesture != self._gesture
-        before = self.patch.text if is_new or steps[1:] else ""  # writing the text takes longer than a slider can wait
         try:
             for verb, *arguments in steps:
                 self._step(verb, arguments)
-        except BurnishError:
-            if steps[1:]:
-                self.patch.text = before
+        except Exception:
+            self.patch.text = self.text
             raise
-        if is_new:
-            self.past.append(before)
-        self.future.clear()
-        self._gesture = gesture
-        self._evaluate()
+        self._advance(self.patch.text, gesture)
 
-    def travel(self, source: deque[str], destination: deque[str]) -> None:
+    def travel(self, source: deque[Splice], destination: deque[Splice]) -> None:
         """Undo, from `past` to `future`, or redo."""
         if source:
-            destination.append(self.patch.text)
-            self.patch.text, self._gesture = source.pop(), None
+            self.patch.text = text = source.pop().on(self.text)
+            destination.append(Splice.between(text, self.text))
+            self.text, self._gesture = text, None
             self._evaluate()
 
     def save(self, path: Path, places: dict[str, list[float]], overwrite: bool) -> None:
@@ -86,39 +106,53 @@ class Editor:
                 raise ConflictError(f"{path.name} was changed outside this tab.")
         for node, place in places.items():
             self.patch.move(node, *place)
-        self.patch.save(path)
-        self.path, self._stamp, self.conflict = path, stamp_of(path), None
-        self._saved_text, self._saved_contents = self.patch.text, self._contents()
+        text = self.patch.text
+        for steps in (self.past, self.future):
+            rebase(steps, self.text, text)
+        self.text, self._gesture = text, None
+        self.patch.save(path, like=self.path)
+        self.path, self._stamp, self.conflict, self._saved_text = path, stamp_of(path), None, text
 
-    def catch_up(self, discard: bool = False) -> None:
-        """Take the file's text, unless that would lose edits made here and `discard` is not set."""
+    def catch_up(self, discard: bool = False) -> bool:
+        """Take the file's text as one more edit, unless that would hide edits made here and `discard` is not set.
+
+        Returns whether the text changed.
+        """
         if self.path is None:
-            return
-        self._stamp, self.conflict = stamp_of(self.path), None
+            return False
+        self._stamp, self.conflict, before = stamp_of(self.path), None, self.text
         try:
             text = read_text(self.path)
-            if discard or (text != self._saved_text and not self.is_changed):
-                self._adopt(text)
+            if discard or text == self.text or not self.is_changed:
+                self.patch.text = self._saved_text = text
+                self._advance(text)
             elif text != self._saved_text:
                 self.conflict = f"{self.path.name} was changed outside this tab, and you have unsaved edits here."
         except BurnishError as error:
             self.conflict = f"The file could not be reloaded: {error}"
+        return self.text != before
+
+    def reread(self) -> None:
+        """Evaluate afresh, with none of the models and images that were read before."""
+        self.patch, self.watch = Patch(self.text, folder=self.folder), Watch()
+        self._evaluate()
+
+    def _advance(self, text: str, gesture: Any = None) -> None:
+        if text == self.text:
+            return
+        if gesture is not None and gesture == self._gesture:
+            rebase(self.past, self.text, text)
+        else:
+            self.past.append(Splice.between(text, self.text))
+        self.future.clear()
+        self.text, self._gesture = text, gesture
+        self._evaluate()
 
     def _holds_what_was_seen(self, path: Path) -> bool:
         try:
             return read_text(path) == self._saved_text
         except BurnishError:
             return False
-
-    def _adopt(self, text: str) -> None:
-        self.patch.text = text
-        self.past, self.future = deque[str](maxlen=_UNDO_STEPS), deque[str]()
-        self._gesture = None
-        self._saved_text, self._saved_contents = text, self._contents()
-        self._evaluate()
-
-    def _contents(self) -> tuple[Any, Any]:
-        return self.patch.nodes, self.patch.layout
 
     def _step(self, verb: str, arguments: list[Any]) -> None:
         patch = self.patch
@@ -136,6 +170,7 @@ class Editor:
 
     def _evaluate(self) -> None:
         try:
-            self.scene, self.error = self.patch.evaluate(), None
+            with self.watch.reading():
+                self.scene, self.error = self.patch.evaluate(), None
         except BurnishError as error:
             self.error = error

@@ -15,6 +15,7 @@ KINDS = {
     "shading": (".wgsl", ".binary"),
     "image": (".png", ".jpg", ".jpeg", ".webp"),
 }
+UPLOADS = "uploads"
 
 _MOST_LISTED = 5000
 _MOST_VISITED = 100_000
@@ -28,15 +29,6 @@ def kind_of(path: PathLike) -> str | None:
 
 def openable() -> str:
     return f"the studio opens {', '.join(suffix for suffixes in KINDS.values() for suffix in suffixes)} files"
-
-
-def stamp_of(path: Path) -> tuple[int, int, int] | None:
-    """Changes whenever the file is saved. None for a missing file."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_mtime_ns, status.st_size
 
 
 class Folder:
@@ -56,6 +48,11 @@ class Folder:
 
     def name(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
+
+    def reach_of(self, model: Path) -> Path:
+        """The folder under which a model may read. What was dropped keeps to its own drop."""
+        parts = model.relative_to(self.root).parts
+        return self.root.joinpath(*parts[:2]) if parts[0] == UPLOADS and parts[2:] else self.root
 
     def listing(self) -> list[dict[str, str]]:
         """The files that the studio can use, nearest first."""

@@ -1,28 +1,30 @@
-"""Render for a live picture: small drafts in motion, and at rest the whole in tiles that can be abandoned."""
+"""Render for a live picture: small while things move, and at rest the whole, in steps that can be abandoned."""
 
+import asyncio
 import math
 import time
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from burnish.rendering import Renderer
-from burnish.scene import Camera, Scene
+from burnish.scene import Camera, Scene, Texture
+from burnish.studio.annex import Annex
+from burnish.studio.easel import Easel, Traced
+from burnish.studio.shot import Pace, Size
+from burnish.studio.weight import Scales
 from burnish.studio.worker import Worker
-
-Size = tuple[int, int]
-# While a control is held but still, the picture is a full-size draft: the occlusion bake could not be abandoned.
-Pace = Literal["moving", "held", "resting"]
 
 # Tells whoever asked for the current work what share of it is done.
 report_progress: ContextVar[Callable[[float], Awaitable[None]]] = ContextVar("report_progress")
 
-_MOTION_SECONDS = 0.055
+_MOTION_SECONDS = 0.05
 _TILE_SECONDS = 0.06  # the longest that a new drag should wait for a refinement to give way
+_TRACE_SECONDS = 0.25  # between pictures, so that a fast device does not spend its time on sending them
 _FEWEST_PIXELS = 16_000
+_TRIANGLES_A_TILE_PIXEL = 8  # each tile goes through all triangles, so more of them call for larger tiles
 
 
 class _Budget:
@@ -44,48 +46,74 @@ class _Budget:
 
 
 class Painter:
-    """Has its own Renderer, because a Renderer keeps only what its latest scene uses."""
+    """Draws one view's pictures. Only work that is soon over goes to the device's thread, which all tabs share."""
 
-    def __init__(self, worker: Worker) -> None:
-        self._worker, self._renderer = worker, Renderer()
+    def __init__(self, worker: Worker, scales: Scales) -> None:
+        self._worker, self._scales = worker, scales
+        self._easel, self._annex = Easel(worker.request), Annex(worker.request)
         self._motion, self._tile = _Budget(_MOTION_SECONDS), _Budget(_TILE_SECONDS)
 
     async def whole(self, scene: Scene, camera: Camera, size: Size, name: str, **options: Any) -> np.ndarray:
         """One pass, exactly as `burnish render` gives it."""
-        return await self._worker.run(partial(self._render, scene, camera, size, name, options))
+        if options.get("quality") != "traced":
+            return await self._on_easel("render", scene, camera, name, options | {"size": size})
+        run = time.monotonic_ns()
+        while (traced := await self.trace(scene, camera, size, name, run, **options)).samples < options["samples"]:
+            await report_progress.get()(traced.samples / options["samples"])
+        return traced.pixels
+
+    async def trace(self, scene: Scene, camera: Camera, size: Size, name: str, run: object, **options: Any) -> Traced:
+        """A finer picture than the call before gave, if that had the same `run`, scene and options."""
+        step = partial(self._on_easel, "trace", scene, camera, name, options | {"size": size}, run)
+        end = time.monotonic() + _TRACE_SECONDS
+        while (traced := await step()).samples < options["samples"] and time.monotonic() < end:
+            pass
+        return traced
 
     async def paint(
         self, scene: Scene, camera: Camera, size: Size, name: str, pace: Pace = "resting", **options: Any
     ) -> np.ndarray:
-        """One pass. In motion it may be smaller than `size`."""
-        options["quality"] = "default" if pace == "resting" else "draft"
+        """One pass. In motion it may be smaller than `size`, and of a heavy scene it is a sketch."""
 
-        async def timed(budget: _Budget, camera: Camera, size: Size) -> np.ndarray:
-            job = partial(self._render, scene, camera, size, name, options)
+        async def timed(budget: _Budget, scene: Scene, camera: Camera, size: Size) -> np.ndarray:
+            job = partial(self._easel.render, scene, camera, name, options | {"size": size})
             return await self._worker.run(partial(budget.spend, math.prod(size), job))
 
         if pace == "moving":
             shrink = min(1, math.sqrt(self._motion.pixels / math.prod(size)))
-            return await timed(self._motion, camera, (math.ceil(size[0] * shrink), math.ceil(size[1] * shrink)))
-        if any(item.material.values.get("transmission") for item in scene.objects):  # glass sees across tiles
+            sketch = await asyncio.to_thread(self._scales.sketch, scene)
+            return await timed(self._motion, sketch, camera, (math.ceil(size[0] * shrink), math.ceil(size[1] * shrink)))
+        weight = self._scales.weigh(scene)
+        if weight.is_heavy or _needs_one_piece(scene, camera, options):
             return await self.whole(scene, camera, size, name, **options)
         (width, height), bands, top = size, [], 0
         while top < height:
-            side = math.isqrt(self._tile.pixels)
+            side = math.isqrt(max(self._tile.pixels, int(weight.cost / _TRIANGLES_A_TILE_PIXEL)))
             rows, columns, tiles = _even_step(height - top, side), _even_step(width, side), []
             for left in range(0, width, columns):
                 part = min(columns, width - left), rows
-                tiles.append(await timed(self._tile, cropped(camera, size, (left, top), part), part))
+                tiles.append(await timed(self._tile, scene, cropped(camera, size, (left, top), part), part))
                 await report_progress.get()((top + rows * (left + part[0]) / width) / height)
             bands.append(np.hstack(tiles))
             top += rows
         return np.vstack(bands)
 
     def close(self) -> None:
-        self._worker.leave(self._renderer.close)
+        self._annex.close()
+        self._worker.leave(self._easel.close)
 
-    def _render(self, scene: Scene, camera: Camera, size: Size, name: str, options: dict[str, Any]) -> np.ndarray:
-        return getattr(self._renderer.render(scene, camera, size=size, passes=[name], **options), name)
+    async def _on_easel(self, method: str, scene: Scene, *arguments: Any) -> Any:
+        if self._scales.weigh(scene).is_heavy:
+            return await self._annex.call(method, scene, *arguments)
+        self._annex.close()  # frees the memory of a heavy scene that has gone
+        return await self._worker.run(partial(getattr(self._easel, method), scene, *arguments))
+
+
+def _needs_one_piece(scene: Scene, camera: Camera, options: dict[str, Any]) -> bool:
+    """Glass and a lens's blur see across tiles, a photo spans them, and a trace has steps of its own."""
+    has_glass = any(item.material.values.get("transmission") for item in scene.objects)
+    has_lens = bool(getattr(camera, "aperture", 0))
+    return has_glass or has_lens or isinstance(scene.background, Texture) or options.get("quality") == "traced"
 
 
 def _even_step(length: int, near: int) -> int:

@@ -5,10 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from burnish.errors import BurnishError
+from burnish.overwriting import read_as
 from burnish.rendering.options import Options
+from burnish.scene import Ground
 from burnish.scene.skies import SKIES
 from burnish.studio.folder import Folder
 from burnish.studio.shot import Shot
+from burnish.studio.staging import ground_of
 from burnish.studio.workpiece import Workpiece
 
 _FLAGS = {"rotation": "env-rotation", "intensity": "env-intensity", "background_blur": "background-blur"}
@@ -16,30 +19,67 @@ _FLAGS = {"rotation": "env-rotation", "intensity": "env-intensity", "background_
 
 def recipe(piece: Workpiece, shot: Shot, folder: Folder) -> dict[str, str]:
     """The `text` to copy, and a `note` that says what it is."""
+    if piece.source and piece.source.error:
+        cause = "an error in the patch" if piece.editor else "the model's file went wrong"
+        raise BurnishError(f"The picture is from before {cause}. Mend that first: {piece.source.error}")
     environment = shot.environment
     if environment not in (None, "none", *SKIES):
         environment = str(folder.path(environment or ""))
-    output = f"{piece.path.stem if piece.path else 'burnish'}.png"
-    if obstacle := _beyond_flags(piece, shot):
-        text = _script(piece, shot, environment, output)
-        note = f"No command can say {obstacle}, so this is Python. It makes the same picture."
-    else:
-        text, note = shlex.join(_command(piece, shot, environment, output)), "This command makes the same picture."
+    output = _output(piece, environment)
+    result = "makes the same picture."
     if shot.shown != "rgba":
-        note += f" It also writes the {shot.shown.replace('_', ' ')} pass, as data in an EXR file."
-    return {"text": text, "note": note}
+        result = (
+            f"writes the ordinary picture, and beside it the {shot.shown.replace('_', ' ')} pass as numbers in an EXR "
+            "file. For the pass in the colours on screen, use Save picture."
+        )
+    if obstacle := _beyond_flags(piece, shot):
+        note = f"No command can say {obstacle}, so this is Python. It {result}"
+        return {"text": _script(piece, shot, environment, output), "note": note}
+    return {"text": shlex.join(_command(piece, shot, environment, output)), "note": f"This command {result}"}
+
+
+def scene_script(piece: Workpiece, shot: Shot | None = None) -> str:
+    """Python that makes `scene`, with what was changed by hand."""
+    lines = ["import burnish as bn", *_opening(piece)]
+    if shot and shot.animation is not None:
+        lines.append(f"scene.pose({shot.animation!r}, {shot.time!r})")
+    for index, dressing in piece.shown.dressings:
+        item = f"scene.objects[{index}]"
+        if dressing.changes_material:
+            base = f"bn.preset({dressing.preset!r})" if dressing.preset else f"{item}.material"
+            lines.append(
+                f"{item}.material = {base}" + f".replace({_keywords(dressing.values)})" * bool(dressing.values)
+            )
+        if dressing.hidden:
+            lines.append(f"{item}.visible = False")
+    return "\n".join(lines)
+
+
+def _output(piece: Workpiece, environment: str | None) -> str:
+    """A name that no input has, wherever the command is run: crate.obj may well have a texture called crate.png."""
+    inputs = [*(piece.source.watch.found if piece.source else ()), Path(environment or "")]
+    name = f"{piece.path.stem if piece.path else 'burnish'}.png"
+    while name.casefold() in (path.name.casefold() for path in inputs) or read_as(name):
+        name = f"{Path(name).stem}-render.png"
+    return name
 
 
 def _beyond_flags(piece: Workpiece, shot: Shot) -> str | None:
-    editor = piece.editor
-    if editor and editor.error:
-        raise BurnishError(f"The picture is from before an error in the patch. Mend that first: {editor.error}")
-    if piece.dressings:
+    scene, dressings = piece.shown
+    if any(dressing.changes_material for _, dressing in dressings):
         return "a changed material"
-    if editor and not editor.is_saved:
+    if dressings:
+        return "a hidden object"
+    if piece.editor and not piece.editor.is_saved:
         return "a patch that is not saved"
-    if shot.ground is False and piece.plain.ground:
+    if shot.view and shot.view.height is not None:
+        return "an orthographic view"
+    if shot.ground is False and scene.ground:
         return "that the scene's ground is off"
+    if shot.ground_height is not None and ground_of(scene, shot):
+        return "the ground's height"
+    if piece.editor and shot.animation is not None:
+        return "a pose of this patch"
     changes_scene = shot.view or shot.environment or shot.scene_settings or shot.environment_settings
     if piece.path is None and (changes_scene or shot.shown != "rgba"):
         return "a change to the built-in scene"
@@ -51,7 +91,10 @@ def _unusual_options(shot: Shot) -> dict[str, Any]:
 
 
 def _command(piece: Workpiece, shot: Shot, environment: str | None, output: str) -> list[str]:
-    flags = {"size": "x".join(map(str, shot.size)), "env": environment} | _view(shot)
+    flags: dict[str, Any] = {"size": "x".join(map(str, shot.size)), "env": environment}
+    flags |= piece.model.options if piece.model else {}
+    flags |= {} if shot.animation is None else {"animation": shot.animation, "time": shot.time}
+    flags |= _view(shot) or {"camera": shot.camera}
     flags |= shot.environment_settings | shot.scene_settings | _unusual_options(shot)
     flags |= {"no-shadows": not flags.pop("shadows", True), "passes": shot.shown != "rgba" and shot.shown}
     words = ["burnish", *(["render", str(piece.path)] if piece.path else ["demo"])]
@@ -68,25 +111,28 @@ def _word(value: Any) -> str:
 
 
 def _view(shot: Shot) -> dict[str, Any]:
-    return {"eye": shot.view.eye, "target": shot.view.target, "fov": shot.view.fov} if shot.view else {}
+    if not (view := shot.view):
+        return {}
+    return {"eye": view.eye, "target": view.target} | ({"height": view.height} if view.height else {"fov": view.fov})
 
 
 def _script(piece: Workpiece, shot: Shot, environment: str | None, output: str) -> str:
-    lines = ["import burnish as bn", *_opening(piece)]
-    for index, dressing in piece.dressings.items():
-        material = f"scene.objects[{index}].material"
-        base = f"bn.preset({dressing.preset!r})" if dressing.preset else material
-        lines.append(f"{material} = {base}" + (f".replace({_keywords(dressing.values)})" if dressing.values else ""))
-    if environment is None and piece.path and not piece.editor and piece.plain.lights:
+    scene, lines = piece.shown.scene, [scene_script(piece, shot)]
+    if environment is None and piece.model and scene.lights:
         environment = "studio"  # the command's default, which `bn.load` gives only to a model without lights
     if environment:
         loading = "None" if environment == "none" else f"bn.Environment.load({environment!r})"
         lines.append(f"scene.environment = {loading}")
-    if environment != "none" and (environment or piece.plain.environment):
+    if environment != "none" and (environment or scene.environment):
         lines += [f"scene.environment.{name} = {value!r}" for name, value in shot.environment_settings.items()]
-    lines += [f"scene.{name} = {value!r}" for name, value in shot.scene_settings.items()]
+    lines += [f"scene.{name} = {value!r}" for name, value in shot.scene_settings.items() if name != "ground"]
+    if (ground := ground_of(scene, shot)) != scene.ground:
+        lines.append(f"scene.ground = {'bn.' * isinstance(ground, Ground)}{ground!r}")
     if shot.view:
-        lines.append(f"scene.camera = bn.Camera.look_at({_keywords(_view(shot))})")
+        lens = "orthographic" if shot.view.height else "look_at"
+        lines.append(f"scene.camera = bn.Camera.{lens}({_keywords(_view(shot))})")
+    elif shot.camera is not None:
+        lines.append(f"scene.camera = scene.cameras[{shot.camera}]")
     passes = {} if shot.shown == "rgba" else {"passes": ["rgba", shot.shown]}
     lines.append(f"frame = bn.render(scene, {_keywords({'size': shot.size} | _unusual_options(shot) | passes)})")
     lines.append(f"frame.save({output!r})")
@@ -98,11 +144,11 @@ def _script(piece: Workpiece, shot: Shot, environment: str | None, output: str) 
 def _opening(piece: Workpiece) -> list[str]:
     editor = piece.editor
     if editor and not editor.is_saved:
-        text = ["text = (", *(f"    {line!r}" for line in editor.patch.text.splitlines(True) if line.strip()), ")"]
-        evaluation = f"scene = Patch(text, folder={str(editor.folder)!r}).evaluate()"
-        return ["from burnish.patch import Patch", "", *text, evaluation]
+        text = ["text = (", *(f"    {line!r}" for line in editor.text.splitlines(True) if line.strip()), ")"]
+        return ["", *text, f"scene = bn.Patch(text, folder={str(editor.folder)!r}).evaluate()"]
     if piece.path:
-        return ["", f"scene = bn.load({str(piece.path)!r})"]
+        options = _keywords(piece.model.options) if piece.model else ""
+        return ["", f"scene = bn.load({str(piece.path)!r}{', ' * bool(options)}{options})"]
     return ["from burnish.demo import demo_scene", "", "scene = demo_scene()"]
 
 

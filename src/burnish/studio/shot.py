@@ -1,61 +1,86 @@
 """All that the Scene view's controls say about a picture."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import msgspec
 
 from burnish.errors import BurnishError
 from burnish.parameters import Vector
 from burnish.scene import Camera
-from burnish.studio.painter import Pace
 
 Side = Annotated[int, msgspec.Meta(ge=1, le=16384)]
+Size = tuple[int, int]
+Pace = Literal["moving", "held", "resting"]  # only a moving picture may be smaller than was asked
+Wanted = TypeVar("Wanted")
 
 
-class Request(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+def converted(sent: Any, wanted: type[Wanted], failure: str) -> Wanted:
+    """What the page sent, checked."""
+    try:
+        return msgspec.convert(sent, wanted)
+    except msgspec.ValidationError as error:
+        raise BurnishError(f"{failure}: {error}") from None
+
+
+class Request(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, frozen=True):
     """The options of a call for a picture."""
 
     size: tuple[Side, Side]
     pace: Pace = "resting"
-    exposure: float = 0.0
+    exposure: float | None = None
 
     @classmethod
     def of(cls, options: dict[str, Any]) -> Self:
-        try:
-            return msgspec.convert(options, cls)
-        except msgspec.ValidationError as error:
-            raise BurnishError(f"cannot draw that: {error}") from None
+        return converted(options, cls, "cannot draw that")
 
 
-class View(msgspec.Struct):
+class View(msgspec.Struct, frozen=True, omit_defaults=True):
     eye: Vector
     target: Vector
     fov: float
+    height: float | None = None  # makes it orthographic
 
     @property
     def camera(self) -> Camera:
-        return Camera.look_at(self.eye, self.target, self.fov)
+        if self.height is None:
+            return Camera.look_at(self.eye, self.target, self.fov)
+        return Camera.orthographic(self.eye, self.target, self.height)
 
 
-class Shot(Request, kw_only=True):
+class Shot(Request, kw_only=True, frozen=True):
     """None leaves a setting as the scene has it."""
 
-    dressed: bool = False  # with the materials that were changed by hand
+    dressed: bool = False  # with what was changed by hand
     view: View | None = None
+    camera: Annotated[int, msgspec.Meta(ge=0)] | None = None  # one of the scene's, unless there is a `view`
+    animation: str | None = None
+    time: float = 0.0
     environment: str | None = None  # a built-in name, `none`, or a file
     rotation: float | None = None
     intensity: float | None = None
-    background: str | float | list[float] | None = None
+    background: str | float | Vector | None = None
     blur: float | None = None
     ground: bool | None = None
+    ground_height: float | None = None
     tonemap: str = "neutral"
     shadows: bool = True
+    samples: int | None = None  # paths for each pixel; None does not trace
+    denoise: bool = False
     shown: str = "rgba"  # the pass
 
     @property
     def options(self) -> dict[str, Any]:
         """Those of `Renderer.render`."""
-        return {"exposure": self.exposure, "tonemap": self.tonemap, "shadows": self.shadows}
+        options = _given(exposure=self.exposure, tonemap=self.tonemap, shadows=self.shadows)
+        if self.samples is not None and self.pace != "moving":
+            options |= {"quality": "traced", "samples": self.samples, "denoise": self.denoise}
+        return options
+
+    @property
+    def surroundings(self) -> "Shot":
+        """Only what changes the scene round the objects."""
+        names = ("rotation", "intensity", "background", "blur", "ground", "ground_height")
+        return Shot(size=(1, 1), **{name: getattr(self, name) for name in names})
 
     @property
     def scene_settings(self) -> dict[str, Any]:

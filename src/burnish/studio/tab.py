@@ -1,8 +1,11 @@
-"""One browser tab: its own scene, patch and models, behind one socket.
+"""One browser tab's socket, with a working copy of its scene, patch and models.
 
 The page sends `{id, name, options}`. The answer is `{id, result}` or `{id, error}`, perhaps after some
 `{id, progress}`. News that nobody asked for is `{event, result}`. A result that has a `file` goes as binary:
 the length of the JSON in four bytes, the JSON, then the file.
+
+The page owns the tab's state, because only the page outlasts both a socket and the server. So a message that follows
+a change also has `work`, which the page stores, and hands to `restore` on its next socket.
 """
 
 import asyncio
@@ -16,10 +19,12 @@ import msgspec
 from aiohttp import WSMsgType, web
 
 from burnish.errors import BurnishError, unknown
+from burnish.studio import recipes
 from burnish.studio.brdf_view import BrdfView
 from burnish.studio.folder import Folder, kind_of
 from burnish.studio.painter import report_progress
 from burnish.studio.scene_view import SceneView
+from burnish.studio.weight import Scales
 from burnish.studio.worker import Worker
 from burnish.studio.workpiece import Workpiece
 
@@ -35,40 +40,50 @@ class _Call(msgspec.Struct):
 class Tab:
     def __init__(self, socket: web.WebSocketResponse, folder: Folder, first_file: str | None, worker: Worker) -> None:
         self._socket = socket
-        self._piece = piece = Workpiece(folder)
-        self._scene = scene = SceneView(piece, folder, worker)
-        self._brdf = brdf = BrdfView(folder, worker)
+        scales = Scales(worker.device.adapter.is_cpu)
+        self._piece = piece = Workpiece(folder, scales)
+        self._scene = scene = SceneView(piece, folder, worker, scales)
+        self._brdf = brdf = BrdfView(folder, worker, scales)
         self._turn = asyncio.Lock()  # held while the tab's state changes
         self._running: dict[str, asyncio.Task[None]] = {}
 
         def start() -> dict[str, Any]:
             file = first_file and {"name": first_file, "kind": kind_of(first_file)}
-            return {"first": file, "device": str(worker.device.adapter)} | scene.offers() | brdf.offers()
+            studio = {"first": file, "folder": str(folder.root), "device": str(worker.device.adapter)}
+            return studio | scene.offers() | brdf.offers()
 
-        off_the_device: dict[str, Callable[..., Any]] = {
-            "start": start,
-            "files": lambda under: Folder(folder.path(under)).listing(),
+        self._changes_to_work: dict[str, Callable[..., Any]] = {
             "open": piece.open,
+            "restore": piece.restore,
+            "choose": piece.choose,
             "new_patch": piece.new_patch,
             "edit_patch": piece.edit_patch,
             "save_patch": piece.save_patch,
-            "material": piece.material,
             "edit_material": piece.edit_material,
-            "environment": scene.load_environment,
+            "hide": piece.hide,
+        }
+        off_the_device: dict[str, Any] = self._changes_to_work | {
+            "start": start,
+            "files": lambda under: Folder(folder.path(under)).listing(),
+            "objects": piece.objects,
+            "material": piece.material,
+            "environment": scene.stager.load_environment,
             "recipe": scene.recipe,
         }
         # These run one after another, in the order sent.
         self._in_turn: dict[str, Callable[..., Awaitable[Any]]] = {
             name: partial(asyncio.to_thread, function) for name, function in off_the_device.items()
-        } | {"model": brdf.choose_model}
+        } | {"model": brdf.choose_model, "cancel": self._cancel}
         # These only read, and run side by side. A new call drops an unfinished one of the same name.
         self._newest_only: dict[str, Callable[..., Awaitable[Any]]] = {
             "picture": scene.picture,
             "export": scene.export,
             "pick": scene.pick,
+            "outline": scene.outline,
             "lit_object": brdf.lit_object,
             "lobes": brdf.lobes,
             "albedos": brdf.albedos,
+            "idle_parameters": brdf.idle_parameters,
             "laws": brdf.laws,
         }
 
@@ -88,8 +103,7 @@ class Tab:
 
     async def _take(self, call: _Call) -> None:
         if call.name in self._newest_only:
-            if stale := self._running.get(call.name):
-                stale.cancel()
+            await self._cancel(call.name)
             self._running[call.name] = asyncio.create_task(self._answer(call, self._newest_only[call.name]))
             await asyncio.sleep(0)  # let it start: a task that is cancelled before then would never answer
         elif call.name in self._in_turn:
@@ -99,10 +113,16 @@ class Tab:
             error = unknown("call", call.name, [*self._in_turn, *self._newest_only])
             await self._send({"id": call.id, "error": str(error)})
 
+    async def _cancel(self, name: str) -> None:
+        if stale := self._running.get(name):
+            stale.cancel()
+
     async def _answer(self, call: _Call, handler: Callable[..., Awaitable[Any]]) -> None:
         report_progress.set(lambda share: self._send({"id": call.id, "progress": share}))
         try:
             answer = {"result": await handler(**call.options)}
+            if call.name in self._changes_to_work:
+                answer |= self._work()
         except asyncio.CancelledError:
             await self._send({"id": call.id, "result": None})
             raise
@@ -112,6 +132,11 @@ class Tab:
             logging.getLogger(__name__).exception("the call %r failed", call.name)
             answer = {"error": f"Something went wrong in Burnish: {type(error).__name__}: {error}"}
         await self._send({"id": call.id} | answer)
+
+    def _work(self) -> dict[str, Any]:
+        """With changes by hand as a `script`, which the page can offer for download while the server is away."""
+        script = recipes.scene_script(self._piece) if self._piece.shown.dressings else None
+        return {"work": msgspec.to_builtins(self._piece.work) | {"script": script}}
 
     async def _send(self, message: dict[str, Any]) -> None:
         result = message.get("result")
@@ -127,7 +152,15 @@ class Tab:
         while True:
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
             async with self._turn:
-                if self._piece.was_saved_outside:
-                    await self._send({"event": "piece", "result": await asyncio.to_thread(self._piece.catch_up)})
-                for model in await self._brdf.reload_saved():
-                    await self._send({"event": "model", "result": model})
+                try:
+                    await self._catch_up()
+                except Exception:  # as in `_answer`; later saves must still be noticed
+                    logging.getLogger(__name__).exception("reloading failed")
+
+    async def _catch_up(self) -> None:
+        if state := await asyncio.to_thread(self._piece.catch_up):
+            await self._send({"event": "piece", "result": state} | self._work())
+        if self._scene.stager.environment_changed():
+            await self._send({"event": "environment", "result": None})
+        for model in await self._brdf.reload_saved():
+            await self._send({"event": "model", "result": model})

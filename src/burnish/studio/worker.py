@@ -15,6 +15,7 @@ class Worker:
     """Jobs are short and run in turn, so tabs share the device fairly. A job cancelled while it waits never runs."""
 
     def __init__(self, request: str | None = None) -> None:
+        self.request = request
         self._thread = ThreadPoolExecutor(1, "device")
         self.device = self._thread.submit(open_device, request).result()
 

@@ -1,83 +1,114 @@
-"""What a tab has open: the demo, a model or a patch, with the materials that were changed by hand."""
+"""What a tab has open: the demo, a model or a patch, with what was changed by hand."""
 
-import dataclasses
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import msgspec
 
 from burnish.demo import demo_scene
 from burnish.errors import BurnishError
 from burnish.files import read_text
-from burnish.formats import load_model
 from burnish.parameters import Parameter
-from burnish.patch import PatchError
-from burnish.scene import Environment, Material, Scene, SceneObject
-from burnish.scene.material import MAP_SLOTS, settings_for
-from burnish.scene.presets import preset as preset_material
+from burnish.patch import Patch, PatchError
+from burnish.scene import Scene
 from burnish.studio import describing
-from burnish.studio.editor import ConflictError, Editor
+from burnish.studio.dressing import Dressing, Fitted, fitted, names_of
+from burnish.studio.editor import ConflictError, Draft, Editor
 from burnish.studio.folder import Folder, kind_of
+from burnish.studio.model_file import Choices, ModelFile
+from burnish.studio.shot import converted
+from burnish.studio.weight import Scales
 
 _STARTER = Path(__file__).parent / "starter.toml"
+_MOST_OBJECTS_LISTED = 200
 
 
-@dataclasses.dataclass(frozen=True)
-class Dressing:
-    """A change to one object's material: perhaps a preset in its place, then some settings."""
+class Work(msgspec.Struct):
+    """All that the page must keep to have a workpiece made again. Names start from the studio's folder."""
 
-    preset: str | None
-    values: dict[str, Any]
+    name: str | None
+    choices: Choices
+    dressings: list[Dressing]
+    patch: Draft | None
+    folder: str  # that the patch's paths start from
 
-    def on(self, material: Material) -> Material:
-        return (preset_material(self.preset) if self.preset else material).replace(**self.values)
+
+class Shown(NamedTuple):
+    """Scenes are replaced and never changed, because the device's thread may be reading one."""
+
+    scene: Scene  # as it was read or evaluated
+    dressings: Fitted = ()
 
 
 class Workpiece:
-    """Scenes are replaced and never changed, because the device's thread may be reading one."""
+    def __init__(self, folder: Folder, scales: Scales) -> None:
+        self._folder, self._scales = folder, scales
+        self.source: Editor | ModelFile | None = None  # None for the demo
+        self.shown = Shown(Scene())
+        self._dressings: list[Dressing] = []
 
-    plain: Scene  # as it was opened
-    dressings: dict[int, Dressing]  # by the object's index
+    @property
+    def editor(self) -> Editor | None:
+        return self.source if isinstance(self.source, Editor) else None
 
-    def __init__(self, folder: Folder) -> None:
-        self._folder = folder
-        self._show(Scene())
+    @property
+    def model(self) -> ModelFile | None:
+        return self.source if isinstance(self.source, ModelFile) else None
 
     @property
     def path(self) -> Path | None:
         """None for the demo, and for a patch that was never saved."""
-        return self.editor.path if self.editor else self._model
+        return self.source.path if self.source else None
 
     @property
     def name(self) -> str | None:
         return self._folder.name(self.path) if self.path else None
 
     @property
-    def was_saved_outside(self) -> bool:
-        return self.editor is not None and self.editor.was_saved_outside
+    def work(self) -> Work:
+        editor, choices = self.editor, self.model.choices if self.model else Choices()
+        folder = self._folder.name(editor.folder) if editor else "."
+        return Work(self.name, choices, self._dressings, editor.draft if editor else None, folder)
 
     def open(self, name: str | None = None) -> dict[str, Any]:
-        path = None if name is None else self._folder.path(name)
-        if path is None:
-            self._show(demo_scene())
-        elif kind_of(path) == "patch":
-            editor = Editor.open(path)
-            self._show(editor.scene, editor=editor)
-        else:
-            scene = load_model(path)
-            scene.environment = Environment.load("studio")  # as `burnish render` lights it
-            self._show(scene, model=path)
-        return self._state()
+        if name is None:
+            return self._show(None, [])
+        path = self._folder.path(name)
+        return self._show(Editor.open(path) if kind_of(path) == "patch" else self._readable(path, Choices()), [])
 
-    def new_patch(self) -> dict[str, Any]:
-        """A patch round the open model, or else the starter."""
-        editor = Editor("" if self._model else read_text(_STARTER), self._folder.root)
-        if self._model:
-            model = editor.patch.add("LoadModel", "model", path=self.name)
-            editor.patch.add("RenderScene", "out", objects=model, lights=model if self.plain.lights else None)
-            editor = Editor(editor.patch.text, self._folder.root)
-        self._show(editor.scene, editor=editor)
-        return self._state()
+    def restore(self, work: Any) -> dict[str, Any]:
+        """Go on with what an earlier socket left. A file that cannot be read now is waited for."""
+        kept = converted(work, Work, "cannot restore this tab's work")
+        path = None if kept.name is None else self._folder.path(kept.name)
+        if kept.patch is None:
+            return self._show(
+                ModelFile(path, kept.choices, self._folder.reach_of(path)) if path else None, kept.dressings
+            )
+        editor = Editor.resume(kept.patch, self._folder.path(kept.folder), path)
+        news = _caught_up(editor)
+        return self._show(editor, kept.dressings) | news
+
+    def choose(self, **choices: Any) -> dict[str, Any]:
+        """Read the open model again, with another of its scenes, variants or up axes."""
+        if self.model is None:
+            raise BurnishError("no model is open")
+        wanted = converted(msgspec.to_builtins(self.model.choices) | choices, Choices, "cannot choose that")
+        return self._show(self._readable(self.model.path, wanted), self._dressings)
+
+    def new_patch(self, blank: bool = False, animation: str | None = None, time: float = 0) -> dict[str, Any]:
+        """A patch with only its output; or else one round the open model, in the pose given; or else the starter."""
+        patch = Patch("" if blank or self.model else read_text(_STARTER), folder=self._folder.root)
+        if blank:
+            patch.add("RenderScene", "out")
+        elif self.model:
+            pose = {} if animation is None else {"animation": animation, "time": time}
+            model = patch.add("LoadModel", "model", path=self.name, **msgspec.to_builtins(self.model.choices), **pose)
+            patch.add("RenderScene", "out", objects=model, lights=model if self.shown.scene.lights else None)
+        return self._show(Editor(patch.text, self._folder.root), [])
 
     def edit_patch(self, steps: list[list[Any]], gesture: Any = None) -> dict[str, Any]:
+        """After a refusal nothing has changed, `refused` is set, and the patch's `error` says why."""
         editor = self._open_editor()
         if steps == [["undo"]]:
             editor.travel(editor.past, editor.future)
@@ -88,9 +119,9 @@ class Workpiece:
         else:
             try:
                 editor.apply(steps, gesture)
-            except PatchError as refusal:  # shown on its node, like any other error
-                return self._state(refusal)
-        return self._following(editor)
+            except PatchError as refusal:
+                return self._state(refusal) | {"refused": True}
+        return self._show(editor, self._dressings)
 
     def save_patch(
         self, places: dict[str, list[float]], name: str | None = None, overwrite: bool = False
@@ -107,81 +138,89 @@ class Workpiece:
             return {"question": str(conflict)}
         return self._state()
 
-    def catch_up(self) -> dict[str, Any]:
-        editor = self._open_editor()
-        editor.catch_up()
-        return self._following(editor)
+    def catch_up(self) -> dict[str, Any] | None:
+        """The new state if files have changed on disk, and otherwise None."""
+        if self.editor and self.editor.was_saved_outside:
+            news = _caught_up(self.editor)
+            return self._show(self.editor, self._dressings) | news
+        if self.source and self.source.watch.has_changed():
+            self.source.reread()
+            return self._show(self.source, self._dressings)
+        return None
+
+    def objects(self, query: str = "") -> dict[str, Any]:
+        """The first objects whose titles hold `query`, and whether there are more."""
+        scene, hidden = self.shown.scene, {index for index, dressing in self.shown.dressings if dressing.hidden}
+        titles = enumerate(describing.title(item, index) for index, item in enumerate(scene.objects))
+        matches = ((index, title) for index, title in titles if query.casefold() in title.casefold())
+        rows = [
+            {"index": index, "name": title, "hidden": index in hidden}
+            for index, title in islice(matches, _MOST_OBJECTS_LISTED)
+        ]
+        return {"objects": rows, "more": next(matches, None) is not None}
 
     def material(self, index: int) -> dict[str, Any]:
-        item = self.dressed.objects[self._checked(index)]
-        material, dressing = item.material, self.dressings.get(index)
-        settings = material.model.parameters | settings_for(material.model)  # the model's own come first
-        return {
-            "index": index,
-            "name": item.name,
-            "model": material.model.name,
-            "preset": dressing and dressing.preset,
-            "changed": dressing is not None,
-            "maps": [slot for slot in MAP_SLOTS if slot in material.values],
-            "parameters": [describing.parameter(setting) for setting in settings.values()],
-            "values": {name: getattr(material, name) for name in settings},
-        }
+        dressing, item = self._dressing(index), self.shown.scene.objects[index]
+        about = {"index": index, "name": item.name, "title": describing.title(item, index)}
+        changes = {"preset": dressing.preset, "changed": dressing.changes_material, "hidden": dressing.hidden}
+        return about | changes | describing.material(dressing.on(item.material))
 
     def edit_material(self, index: int, preset: str | None = None, values: Any = None) -> dict[str, Any]:
         """Apply a preset, or change some settings, or with neither go back to the file's material."""
-        material = self.dressed.objects[self._checked(index)].material
-        before = self.dressings.get(index, Dressing(None, {}))
-        dressings = {other: kept for other, kept in self.dressings.items() if other != index}
-        if preset:
-            dressings[index] = Dressing(preset, {})
-        elif values:
-            if not values.keys() <= settings_for(material.model).keys():  # a map's value would be a path
-                raise BurnishError(f"a {material.model.name} material has no sliders for {', '.join(values)}")
-            dressings[index] = Dressing(before.preset, before.values | values)
-        self._dress(dressings)
-        return self.material(index)
+        before = self._dressing(index)
+        if values and not preset:
+            return self._dress(index, msgspec.structs.replace(before, values=before.values | values))
+        return self._dress(index, msgspec.structs.replace(before, preset=preset, values={}))
 
-    def _checked(self, index: Any) -> int:
-        return Parameter("the object's index", "integer", 0, "", 0, len(self.plain.objects) - 1).check(index)
+    def hide(self, index: int, hidden: bool) -> dict[str, Any]:
+        return self._dress(index, msgspec.structs.replace(self._dressing(index), hidden=bool(hidden)))
+
+    def _dressing(self, index: Any) -> Dressing:
+        scene, dressings = self.shown
+        Parameter("the object's index", "integer", 0, "", 0, len(scene.objects) - 1).check(index)
+        return dict(dressings).get(index) or Dressing(*next(islice(names_of(scene), index, None)))
+
+    def _dress(self, index: int, dressing: Dressing) -> dict[str, Any]:
+        scene = self.shown.scene
+        dressing.on(scene.objects[index].material)  # refuses before anything changes
+        others = [each for each in self._dressings if (each.name, each.nth) != (dressing.name, dressing.nth)]
+        self._dressings = [*others, dressing] if dressing.changes_material or dressing.hidden else others
+        self.shown = Shown(scene, fitted(self._dressings, scene))
+        return self.material(index)
 
     def _open_editor(self) -> Editor:
         if self.editor is None:
             raise BurnishError("no patch is open")
         return self.editor
 
-    def _following(self, editor: Editor) -> dict[str, Any]:
-        """After the patch has changed, keep the changed materials of the objects that are still the same."""
-
-        def likeness(item: SceneObject) -> object:
-            return item.name, item.material.model
-
-        old, new = self.plain.objects, editor.scene.objects
-        kept = {i: d for i, d in self.dressings.items() if i < len(new) and likeness(old[i]) == likeness(new[i])}
-        self.plain = editor.scene
-        self._dress(kept)
+    def _show(self, source: Editor | ModelFile | None, dressings: list[Dressing]) -> dict[str, Any]:
+        scene = source.scene if source else demo_scene()
+        self.source, self._dressings, self.shown = source, dressings, Shown(scene, fitted(dressings, scene))
         return self._state()
 
-    def _show(self, scene: Scene, editor: Editor | None = None, model: Path | None = None) -> None:
-        self.plain, self.editor, self._model = scene, editor, model
-        self._dress({})
-
-    def _dress(self, dressings: dict[int, Dressing]) -> None:
-        objects = list(self.plain.objects)
-        for index, dressing in dressings.items():
-            item = objects[index]
-            objects[index] = SceneObject(item.mesh, dressing.on(item.material), item.transform, item.name)
-        self.dressed, self.dressings = dataclasses.replace(self.plain, objects=objects), dressings
-
     def _state(self, refusal: PatchError | None = None) -> dict[str, Any]:
-        scene, editor = self.plain, self.editor
-        own = {"background": scene.background, "blur": scene.background_blur, "ground": scene.ground}
-        if scene.environment:
-            own |= {"rotation": scene.environment.rotation, "intensity": scene.environment.intensity}
-        return {
+        scene, source, editor, model = self.shown.scene, self.source, self.editor, self.model
+        weight = self._scales.weigh(scene)
+        return describing.scene(scene, weight) | {
             "name": self.name,
-            "objects": len(scene.objects),
-            "triangles": sum(len(item.mesh.indices) for item in scene.objects),
-            "warnings": scene.warnings,
-            "own": own,
-            "patch": editor and describing.graph(editor, refusal) | {"folder": self._folder.name(editor.folder)},
+            "files": self._names(source.watch.found) if source else [],
+            "missing": self._names(source.watch.missing) if source else [],
+            "model": model and model.offers | {"choices": model.choices, "error": model.error and str(model.error)},
+            "patch": editor
+            and describing.graph(editor, weight, refusal) | {"folder": self._folder.name(editor.folder)},
         }
+
+    def _names(self, paths: list[Path]) -> list[str]:
+        real = (path.resolve() for path in paths)
+        return [self._folder.name(path) for path in real if path.is_relative_to(self._folder.root)]
+
+    def _readable(self, path: Path, choices: Choices) -> ModelFile:
+        model = ModelFile(path, choices, self._folder.reach_of(path))
+        if model.error:
+            raise model.error
+        return model
+
+
+def _caught_up(editor: Editor) -> dict[str, str]:
+    news = "The patch was saved outside this tab, and has been reloaded. Undo brings back what was here."
+    return {"news": news} if editor.catch_up() else {}

@@ -1,74 +1,113 @@
 // The shell: the three views, the title, and opening files.
 
 import { brdfView } from "./brdf/view.js";
-import { button, html, show } from "./common/dom.js";
+import { button, byId, html, lastPart, show } from "./common/dom.js";
 import { acceptDrops, chooseFile } from "./common/files.js";
-import { call } from "./common/link.js";
-import { complain } from "./common/notices.js";
-import { onPiece, openPiece, piece } from "./common/piece.js";
+import { listen, offers, status } from "./common/link.js";
+import { complain, notify } from "./common/notices.js";
+import { downloadUnsaved, isNewTab, isScene, onPiece, openPiece, piece, resumed, unsaved } from "./common/piece.js";
+import { kept } from "./common/state.js";
 import { patchView } from "./patch/view.js";
 import { sceneView } from "./scene/view.js";
+
+const CUT_OFF = {
+  "cut off": "Cut off from the studio. Your work is kept in this tab, which reconnects as soon as the studio is back.",
+  elsewhere: `The studio at this address now works in another folder. Start it in ${offers.folder} to go on.`,
+};
 
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   complain(event.reason);
 });
+addEventListener("beforeunload", (event) => unsaved().length && event.preventDefault()); // closing the tab ends its state
+listen("status", () => {
+  const download = unsaved().length > 0 && button("Download unsaved edits", downloadUnsaved, ".primary");
+  show(byId("link"), status !== "joined" && [html("p", {}, CUT_OFF[status]), download]);
+});
 
-const offers = await call("start");
-const views = { scene: sceneView(offers), patch: patchView(offers), brdf: brdfView(offers) };
+await resumed;
+const own = kept("shell", { view: "scene" });
+const scene = sceneView();
+const brdf = brdfView();
+const views = { scene, patch: patchView(scene.pose), brdf };
 const tabs = Object.entries(views).map(([name, { title }]) =>
-  html("button", { role: "tab", onclick: () => enter(name) }, title),
+  html("button", { role: "tab", onclick: () => go(name) }, title),
 );
 const openButton = button(
   "Open…",
   async () => open(await chooseFile("Open a file", ["model", "patch", "environment", "shading"])),
   ".quiet",
 );
-let current;
 
-function enter(name) {
-  current = name;
-  Object.entries(views).forEach(([other, view], index) => {
-    view.element.hidden = other !== name;
-    tabs[index].setAttribute("aria-selected", other === name);
+/** Show a view, as a step that the browser's Back takes back. */
+function go(name) {
+  if (name === own.view) return;
+  history.pushState(null, "", `#${name}`);
+  enter();
+}
+
+/** Show the view that the address names. */
+function enter() {
+  const asked = location.hash.slice(1);
+  views[own.view].leave();
+  if (Object.hasOwn(views, asked)) own.view = asked;
+  history.replaceState(null, "", `#${own.view}`);
+  Object.entries(views).forEach(([name, view], index) => {
+    view.element.hidden = name !== own.view;
+    tabs[index].ariaSelected = `${name === own.view}`;
   });
-  show(document.getElementById("actions"), openButton, views[name].actions);
-  history.replaceState(null, "", `#${name}`);
+  show(byId("actions"), openButton, views[own.view].actions);
   showTitle();
-  views[name].enter?.();
+  views[own.view].enter();
 }
 
 function showTitle() {
-  const name = piece && (piece.name?.split("/").pop() ?? (piece.patch ? "Untitled patch" : "Demo scene"));
-  const { error, conflict, changed } = piece?.patch ?? {};
-  const note =
-    error || conflict ? html("small.problem", {}, "Needs attention") : changed && html("small", {}, "Edited");
-  show(document.getElementById("title"), current !== "brdf" && [name, note]);
-  document.title = name ? `${name} · Burnish` : "Burnish studio";
+  const name = piece.name ? lastPart(piece.name) : piece.patch ? "Untitled patch" : "Demo scene";
+  const needsAttention = piece.patch?.error || piece.patch?.conflict || piece.model?.error;
+  const note = needsAttention
+    ? html("small.problem", {}, "Needs attention")
+    : piece.patch?.changed && html("small", {}, "Edited");
+  show(byId("title"), own.view !== "brdf" && [name, note]);
+  document.title = `${name} · Burnish`;
 }
 
-const isScene = (file) => ["model", "patch"].includes(file?.kind);
-
+/** @param {StudioFile | null} file */
 async function open(file) {
   if (!file) return;
+  const isUpload = Boolean(file.others);
+  let rest = file.others ?? [];
   if (file.kind === "shading") {
-    enter("brdf");
-    return views.brdf.useModel(file.name);
+    go("brdf");
+    await brdf.useModel(file.name);
+  } else if (isScene(file)) {
+    if (!(await openPiece(file.name))) return;
+    if (file.kind === "model" || (own.view === "brdf" && !piece.patch?.error)) go("scene");
+    rest = rest.filter(({ name, kind }) => kind !== "image" && !piece.files.includes(name));
+    const sky = file.kind === "model" && rest.find(({ kind }) => kind === "environment");
+    if (sky) await scene.useEnvironment(sky.name);
+    rest = rest.filter((other) => other !== sky);
+    if (isUpload) notify(`Copied to ${file.name}. The studio follows that copy, and not your original.`);
+  } else {
+    go("scene");
+    await scene.useEnvironment(file.name);
   }
-  if (!isScene(file) || current === "brdf" || file.kind === "model") enter("scene");
-  await (isScene(file) ? openPiece(file.name) : views.scene.useEnvironment(file.name));
+  const names = rest.slice(0, 5).map(({ name }) => lastPart(name));
+  if (rest.length > names.length) names.push(`${rest.length - names.length} more`);
+  if (rest.length)
+    notify(`Opened ${lastPart(file.name)}. Stored too, and listed under Open…: ${names.join(", ")}.`, "warning");
 }
 
-show(document.getElementById("views"), tabs);
+show(byId("views"), tabs);
 show(
-  document.querySelector("main"),
+  byId("main"),
   Object.values(views).map((view) => view.element),
 );
-onPiece((isNew) => (isNew && piece.patch?.error ? enter("patch") : showTitle()));
+onPiece((isNew) => {
+  if (isNew && piece.patch?.error) go("patch");
+  showTitle();
+});
 acceptDrops(open);
-addEventListener("beforeunload", (event) => piece?.patch?.changed && event.preventDefault());
-
-const asked = location.hash.slice(1);
-enter(Object.hasOwn(views, asked) ? asked : "scene");
-await (isScene(offers.first) ? openPiece(offers.first.name) : open(offers.first)).catch(complain);
-if (!piece) await openPiece(null);
+addEventListener("hashchange", enter);
+if (isNewTab && piece.patch?.error) history.replaceState(null, "", "#patch");
+enter();
+if (isNewTab && !isScene(offers.first)) await open(offers.first).catch(complain);

@@ -1,7 +1,9 @@
 // The 3D plot of the values that the server measured, in the local frame: t is +X, b is +Y, n is +Z.
 
-import { drag, html } from "../common/dom.js";
+import { arrows, drag, html } from "../common/dom.js";
 import { clamp, cross, dot, radians, scale, subtract } from "../common/maths.js";
+import { kept } from "../common/state.js";
+import { toward as towardLight } from "./light.js";
 import { scaleFor } from "./scale.js";
 
 const TINTS = [
@@ -11,9 +13,8 @@ const TINTS = [
 const ARROW = 1.12;
 const PIECES = 14; // an arrow is cut into pieces, so that the lobe can hide some of it
 
-function vectors({ azimuth, altitude }) {
-  const [turn, lift] = [radians(azimuth), radians(altitude)];
-  const light = [Math.cos(turn) * Math.cos(lift), Math.sin(turn) * Math.cos(lift), Math.sin(lift)];
+function vectors(angles) {
+  const light = towardLight(angles);
   return [
     { name: "n", toward: [0, 0, 1], colour: "#b4b2ae" },
     { name: "t", toward: [1, 0, 0], colour: "#d98a80" },
@@ -101,32 +102,27 @@ export class Lobes {
     role: "img",
     "aria-label": "The lobe, with the normal n, tangent t, bitangent b, light l and mirror direction r",
   });
-  element = html(".lobes", {}, this.#canvas);
-  #turn = radians(122);
-  #lift = radians(20);
+  element = html(".lobes", { role: "group", "aria-label": "The lobe. Arrow keys turn it." }, this.#canvas);
+  #own = kept("lobe", { turn: radians(250), lift: radians(22) });
   #kind = "log";
   #lobes = [];
-  #light = null;
+  #light;
   #frame = 0;
 
   constructor() {
     new ResizeObserver(() => this.#redraw()).observe(this.element);
-    this.element.addEventListener("pointerdown", (down) =>
-      drag(down, (_, x, y) => {
-        this.#turn -= x * 0.01;
-        this.#lift = clamp(this.#lift + y * 0.01, 0, Math.PI / 2);
-        this.#redraw();
-      }),
-    );
+    this.element.addEventListener("pointerdown", (down) => drag(down, (_, x, y) => this.#turn(x * 0.01, y * 0.01)));
+    arrows(this.element, (_, x, y) => this.#turn(x * 0.15, y * 0.15));
   }
 
-  present(lobes, light) {
-    [this.#lobes, this.#light] = [lobes, light];
+  present(lobes, light, kind) {
+    [this.#lobes, this.#light, this.#kind] = [lobes, light, kind];
     this.#redraw();
   }
 
-  setScale(kind) {
-    this.#kind = kind;
+  #turn(across, down) {
+    this.#own.turn -= across;
+    this.#own.lift = clamp(this.#own.lift + down, 0, Math.PI / 2);
     this.#redraw();
   }
 
@@ -138,11 +134,11 @@ export class Lobes {
   #draw() {
     const { clientWidth: width, clientHeight: height } = this.element;
     Object.assign(this.#canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-    const context = this.#canvas.getContext("2d");
+    const context = /** @type {CanvasRenderingContext2D} */ (this.#canvas.getContext("2d"));
     context.scale(devicePixelRatio, devicePixelRatio);
     context.lineJoin = "round";
 
-    const [turn, lift, room] = [this.#turn, this.#lift, width / this.#lobes.length];
+    const [turn, lift, room] = [this.#own.turn, this.#own.lift, width / this.#lobes.length];
     const right = [-Math.sin(turn), Math.cos(turn), 0];
     const near = [Math.cos(turn) * Math.cos(lift), Math.sin(turn) * Math.cos(lift), Math.sin(lift)];
     const up = cross(near, right);

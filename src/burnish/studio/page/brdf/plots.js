@@ -1,4 +1,4 @@
-// The polar slice and the albedo curve, as SVG. Both show luminance.
+// The polar slice, which shows luminance, and the albedo of each channel, as SVG.
 
 import { html, show, svg } from "../common/dom.js";
 import { radians, rounded } from "../common/maths.js";
@@ -6,24 +6,27 @@ import { ceiling, scaleFor } from "./scale.js";
 
 const path = (look, points) =>
   svg(`polyline${look}`, { points: points.map((point) => point.map((part) => part.toFixed(1))).join(" ") });
-const label = (look, [x, y], text) => svg(`text${look}`, { x, y }, text);
+const label = (look, place, text) => svg(`text${look}`, { x: place[0], y: place[1] }, text);
 
 /** `draw(width, height, ...data)` gives the plot's shapes, and is called again when its size changes. */
 function plot(title, draw) {
   const image = svg("svg", { role: "img", "aria-label": title });
   const element = html(".plot", {}, image);
-  let data = null;
+  let data;
   const redraw = () =>
     data && element.clientWidth && show(image, draw(element.clientWidth, element.clientHeight, ...data));
   new ResizeObserver(redraw).observe(element);
-  return { element, redraw, present: (...next) => redraw((data = next)) };
+  function present(...next) {
+    data = next;
+    redraw();
+  }
+  return { element, present };
 }
 
 export function polarPlot() {
-  let kind = "log";
-  const made = plot(
+  return plot(
     "The value for each angle of view in the plane of the light",
-    (width, height, lobes, { altitude }) => {
+    (width, height, lobes, { altitude }, kind) => {
       const { radius, ticks } = scaleFor(kind, lobes);
       const unit = Math.max(1, Math.min(width / 2 - 26, height - 44));
       const base = (height + unit) / 2 - 2;
@@ -45,8 +48,7 @@ export function polarPlot() {
         [-90, -60, -30, 0, 30, 60, 90].map((angle) => path(".grid", [at(0, 0), at(angle, 1)])),
         label("", [width / 2 - unit + 26, base + 12], "per steradian"),
         label(".vector", at(0, 1 + 10 / unit), altitude < 84 ? "n" : ""),
-        ray(".light", altitude - 90, "l"),
-        ray(".mirror", 90 - altitude, "r"),
+        altitude >= 0 && [ray(".incoming", altitude - 90, "l"), ray(".mirror", 90 - altitude, "r")],
         lobes.map(({ slice }, index) =>
           path(`.curve.filled.slot${index}`, [
             at(0, 0),
@@ -57,12 +59,17 @@ export function polarPlot() {
       ];
     },
   );
-  return { ...made, setScale: (next) => made.redraw((kind = next)) };
+}
+
+/** One curve in the model's tint if it is grey, and otherwise one for each channel. */
+function channelsOf({ channels }) {
+  const isGrey = channels.every((values) => values.every((value, i) => Math.abs(value - channels[0][i]) < 1e-3));
+  return isGrey ? [["", channels[0]]] : channels.map((values, index) => [[".red", ".green", ".blue"][index], values]);
 }
 
 export function albedoPlot() {
   return plot("The share of light that is reflected, for each angle of view", (width, height, curves) => {
-    const highest = Math.max(...curves.flatMap((curve) => curve.values));
+    const highest = Math.max(...curves.flatMap((curve) => curve.channels.flat()));
     const top = highest > 1.01 ? ceiling(highest) : 1;
     const at = (angle, value) => [
       42 + (angle / 90) * (width - 66),
@@ -75,12 +82,17 @@ export function albedoPlot() {
     return [
       [...new Set([0, top / 2, top, ...(top <= 10 ? [1] : [])])].map(level),
       [0, 30, 60, 90].map((angle) => label("", [at(angle, 0)[0], height - 16], `${angle}°`)),
-      curves.map(({ angles, values }, index) =>
-        path(
-          `.curve.slot${index}`,
-          angles.map((angle, i) => at(angle, values[i])),
+      curves.map((curve, index) =>
+        channelsOf(curve).map(([channel, values]) =>
+          path(
+            `.curve.slot${index}${channel}`,
+            curve.angles.map((angle, i) => at(angle, values[i])),
+          ),
         ),
       ),
+      curves.length > 1 &&
+        curves.some((curve) => channelsOf(curve).length > 1) &&
+        label(".end", [width - 24, 4], "A solid, B dashed"),
     ];
   });
 }

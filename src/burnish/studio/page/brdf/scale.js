@@ -5,7 +5,7 @@ const KNEE = 0.05; // the logarithmic scale is linear under this, so that 0 stay
 /** The first of 1, 2, 5, 10, 20… or their tenths that is at least `value`. */
 export function ceiling(value) {
   const decade = 10 ** Math.floor(Math.log10(value));
-  return Number(([1, 2, 5, 10].find((step) => step * decade >= value) * decade).toPrecision(1));
+  return Number((([1, 2, 5].find((step) => step * decade >= value) ?? 10) * decade).toPrecision(1));
 }
 
 /** `radius` is 1 at the top of the scale, and `ticks` are values to mark. A value that is not finite arrives as null. */

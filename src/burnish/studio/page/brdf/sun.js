@@ -1,7 +1,8 @@
 // The sun over the lit objects. It stands where it shines straight down on a ball; dragged past the rim, it goes behind.
 
 import { drag, html, show } from "../common/dom.js";
-import { anglesOf, clamp, degrees, directionAt, radians } from "../common/maths.js";
+import { clamp, directionAt, radians } from "../common/maths.js";
+import { lightAt } from "./light.js";
 
 const DEPTH_BEHIND = 0.22; // how far outside the rim, in radii, the sun is when it stands right behind
 
@@ -14,7 +15,7 @@ export function draggableSun(picture, onMove) {
   const marks = html(".suns");
   let balls = []; // [x, y, radius] in CSS pixels
 
-  picture.element.addEventListener("shown", ({ detail: { radius, settings } }) => {
+  picture.onShown(({ radius, settings }) => {
     const { clientWidth: width, clientHeight: height } = picture.element;
     balls = settings.values.map((_, index) => [
       ((index + 0.5) * width) / settings.values.length,
@@ -39,9 +40,7 @@ export function draggableSun(picture, onMove) {
     const move = ({ clientX, clientY }) => {
       const box = picture.element.getBoundingClientRect();
       const [x, y] = [(clientX - box.left - left) / size, (top + box.top - clientY) / size];
-      const [tilt, turn] = [tiltAt(Math.hypot(x, y)), Math.atan2(y, x)];
-      const toward = [Math.sin(tilt) * Math.cos(turn), Math.sin(tilt) * Math.sin(turn), Math.cos(tilt)];
-      onMove(...anglesOf(toward).map((angle) => Math.round(degrees(angle) * 10) / 10));
+      onMove(lightAt(Math.atan2(y, x), tiltAt(Math.hypot(x, y))));
     };
     move(down);
     drag(down, move);

@@ -66,7 +66,8 @@ function toggle({ label }, initial, onChange) {
 function choice({ label, choices }, initial, onChange) {
   const menu = html("select", { "aria-label": label, onchange: () => onChange(menu.value) });
   const option = (entry) => html("option", { value: [entry].flat()[0] }, [entry].flat().at(-1));
-  const offer = (entries) => show(menu, entries.map(option));
+  let offered;
+  const offer = (entries) => offered === (offered = JSON.stringify(entries)) || show(menu, entries.map(option));
   const set = (value) => (menu.value = value);
   offer(choices);
   set(initial);
@@ -81,7 +82,8 @@ function text({ label }, initial, onChange) {
 
 /** A row of buttons, of which one is pressed. `choices` are [value, label] pairs. */
 export function segments({ label, choices }, initial, onChange) {
-  const set = (value) => buttons.forEach((one, index) => one.setAttribute("aria-pressed", choices[index][0] === value));
+  const set = (value) =>
+    buttons.forEach((one, index) => one.setAttribute("aria-pressed", `${choices[index][0] === value}`));
   const press = (value) => {
     set(value);
     onChange(value);
@@ -103,6 +105,12 @@ export function control(parameter, value, onChange) {
   );
   if (parameter.help) element.title = parameter.help;
   return element;
+}
+
+/** Dim a control while it has no effect. It still works, as its value may matter again. */
+export function dim(element, isIdle) {
+  element.classList.toggle("idle", isIdle);
+  element.ariaDescription = isIdle ? "Has no effect just now" : null;
 }
 
 /** Controls bound to the fields of `state`, by name. `refresh()` shows what was changed from elsewhere. */

@@ -1,12 +1,13 @@
 // Choosing, dropping and downloading files. A file is { name, kind }, named from the studio's folder.
 
-import { button, html } from "./dom.js";
+import { button, byId, html, lastPart } from "./dom.js";
 import { call } from "./link.js";
-import { busy } from "./notices.js";
+import { busy, notify } from "./notices.js";
+import { piece } from "./piece.js";
 import { search } from "./search.js";
 
-/** Send [path, File] pairs to a folder of the studio's. Resolves to the main file among them, named from there. */
-function upload(files, under = ".") {
+/** Send [path, File] pairs to the studio's folder. studio/uploads.py describes the `query` and the answer. */
+function upload(files, query = {}) {
   const body = new FormData();
   for (const [path, file] of files) body.append(encodeURIComponent(path), file, "file");
   const send = (report) =>
@@ -17,17 +18,34 @@ function upload(files, under = ".") {
         request.status === 200 ? resolve(JSON.parse(request.response)) : reject(new Error(request.response));
       request.onerror = () =>
         reject(new Error("The upload was cut off. Copy very large files into the studio's folder."));
-      request.open("POST", `upload?${new URLSearchParams({ under })}`);
+      request.open("POST", `upload?${new URLSearchParams(query)}`);
       request.send(body);
     });
   return busy("Uploading", send);
+}
+
+/** Put files that the open model or patch lacks where it seeks them. Returns false if they are not such files. */
+async function supply(files) {
+  const folded = (path) => lastPart(path).normalize().toLowerCase();
+  const placeOf = (path) => piece.missing.find((missing) => folded(missing) === folded(path));
+  const first = files.map(([path]) => placeOf(path)).find(Boolean);
+  const isOpenable = ([path]) => /\.(toml|glb|gltf|obj|ply|stl)$/i.test(path) && !placeOf(path);
+  if (!first || files.some(isOpenable)) return false;
+  // A material library names its textures only once it is there, so those that come with it go beside it.
+  const beside = (path) => /\.mtl$/i.test(first) && first.replace(/[^/]*$/, () => lastPart(path));
+  const placed = new Map(files.map(([path, file]) => [placeOf(path) ?? beside(path), file]));
+  placed.delete(false);
+  const { stored } = await upload(placed, { in_place: "" });
+  notify(`Added ${stored.join(", ")}`);
+  return true;
 }
 
 const byName = (files) => [...files].map((file) => [file.name, file]);
 
 async function filesUnder(entry) {
   if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((...ends) => entry.file(...ends))]];
-  const [reader, found] = [entry.createReader(), []];
+  const reader = entry.createReader();
+  const found = [];
   for (let batch; (batch = await new Promise((...ends) => reader.readEntries(...ends))).length;) {
     for (const child of batch) found.push(...(await filesUnder(child)));
   }
@@ -35,36 +53,43 @@ async function filesUnder(entry) {
 }
 
 export function acceptDrops(open) {
-  const veil = document.getElementById("drop");
-  addEventListener("dragenter", (event) => veil.classList.toggle("shown", event.dataTransfer.types.includes("Files")));
+  const veil = byId("drop");
+  addEventListener("dragenter", (event) => veil.classList.toggle("shown", event.dataTransfer?.types.includes("Files")));
   veil.addEventListener("dragleave", () => veil.classList.remove("shown"));
   addEventListener("dragover", (event) => event.preventDefault());
   addEventListener("drop", async (event) => {
     event.preventDefault();
     veil.classList.remove("shown");
-    const dropped = [...event.dataTransfer.items]
+    const dropped = [...(event.dataTransfer?.items ?? [])]
       .filter((item) => item.kind === "file")
       .map((item) => {
         const entry = item.webkitGetAsEntry();
         return entry?.isDirectory ? filesUnder(entry) : byName([item.getAsFile()]);
       });
-    if (dropped.length) open(await upload((await Promise.all(dropped)).flat()));
+    const files = (await Promise.all(dropped)).flat();
+    if (files.length && !(await supply(files))) await open(await upload(files));
   });
 }
 
-/** Let the user choose a file of one of these kinds, from the folder `under` or their own computer. Null if they don't. */
+/**
+ * Let the user choose a file of one of these kinds, from the folder `under` or their own computer. Null if they don't.
+ * @param {string} prompt
+ * @param {string[]} kinds
+ * @param {{ under?: string, builtIn?: string[] }} options
+ */
 export async function chooseFile(prompt, kinds, { under = ".", builtIn = [] } = {}) {
   const files = (await call("files", { under })).filter(({ kind }) => kinds.includes(kind));
   const entries = [...builtIn.map((name) => ({ name, kind: "built in" })), ...files].map((file) => {
     const parts = file.name.split("/");
     return { title: parts.pop(), detail: parts.join("/"), tag: file.kind, value: file };
   });
+  const take = async (chosen) => ((await supply(chosen)) ? null : upload(chosen, { under }));
   return search(prompt, entries, (answer) => {
     const input = html("input", {
       type: "file",
       multiple: true,
       hidden: true,
-      onchange: () => answer(upload(byName(input.files), under)),
+      onchange: () => answer(take(byName(input.files))),
     });
     return html(
       "footer",
@@ -76,8 +101,8 @@ export async function chooseFile(prompt, kinds, { under = ".", builtIn = [] } = 
   });
 }
 
-export function download(blob, name) {
-  const href = URL.createObjectURL(blob);
-  html("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
+/** What to tell of a file that came from the user's computer, or null for another. */
+export const copyNote = (name) =>
+  /(^|\/)uploads\//.test(name)
+    ? `${name} is a copy, so saving your original does not reload it. Edit the copy, or open the original again.`
+    : null;

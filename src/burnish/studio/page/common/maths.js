@@ -14,4 +14,5 @@ export function directionAt(azimuth, altitude) {
   return [Math.sin(azimuth) * Math.cos(altitude), Math.sin(altitude), Math.cos(azimuth) * Math.cos(altitude)];
 }
 
+/** @type {(direction: Vector) => Vector} */
 export const anglesOf = ([x, y, z]) => [Math.atan2(x, z), Math.atan2(y, Math.hypot(x, z))];

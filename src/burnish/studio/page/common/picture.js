@@ -1,27 +1,16 @@
-// A picture from the server's renderer: quick drafts while things move, then the real thing at rest.
+// A picture from the server's renderer: small drafts while things move, then the real thing at rest.
 
-import { drag, html } from "./dom.js";
-import { call, latest } from "./link.js";
+import { html } from "./dom.js";
+import { call, cancel, CutOffError, latest, listen, status } from "./link.js";
 
 const REST_MILLISECONDS = 220;
 const MOST_DENSITY = 2;
-
-// While a button of the pointer is down, a promise that it will come up.
-let press = null;
-addEventListener(
-  "pointerdown",
-  (down) => {
-    if (down.target.closest("select")) return; // its menu swallows the release
-    press ??= new Promise((resolve) => drag(down, () => {}, resolve)).then(() => (press = null));
-  },
-  { capture: true },
-);
 
 export class Picture {
   #name;
   #settings;
   #canvas = html("canvas");
-  #bar = html("progress");
+  #bar = html("progress", { "aria-label": "Rendering" });
   #problem = html("p.problem", { role: "alert", hidden: true });
   #resting = 0;
   #newest = 0;
@@ -32,6 +21,7 @@ export class Picture {
     this.#settings = settings;
     this.element = html(".picture", { "data-state": "empty" }, this.#canvas, this.#bar, this.#problem);
     new ResizeObserver(() => this.redraw()).observe(this.element);
+    listen("status", () => status === "joined" || this.#halt("cut off"));
   }
 
   /** The size in device pixels. */
@@ -46,53 +36,66 @@ export class Picture {
     return [(clientX - box.left) / box.width, (clientY - box.top) / box.height];
   }
 
+  /** `listener` gets the server's answer for each picture that goes up, with its `settings` and `pace`. */
+  onShown(listener) {
+    this.element.addEventListener("shown", (event) => listener(/** @type {CustomEvent} */ (event).detail));
+  }
+
   redraw() {
     if (this.size.includes(0) || !this.#settings()) return;
+    if (status !== "joined") return this.#halt("cut off");
+    this.#halt("moving");
+    this.#draft();
+  }
+
+  /** Drop the work on a picture that is no longer on show. */
+  stop() {
+    this.#halt("empty");
+    cancel(this.#name);
+  }
+
+  #halt(state) {
     clearTimeout(this.#resting);
     this.#newest++;
-    this.element.dataset.state = "moving";
+    this.element.dataset.state = state;
     this.#bar.removeAttribute("value");
-    this.#draft();
   }
 
   #draft = latest(async () => {
     const turn = this.#newest;
-    if (await this.#draw("moving")) this.#rest(turn);
+    if ((await this.#draw("moving")) && turn === this.#newest)
+      this.#resting = setTimeout(() => this.#refine(turn), REST_MILLISECONDS);
   });
 
-  #rest(turn) {
-    if (turn === this.#newest) this.#resting = setTimeout(() => this.#refine(turn), REST_MILLISECONDS);
-  }
-
+  /** A traced picture is asked for again and again, until it has all of its samples. */
   async #refine(turn) {
-    const pressed = press;
-    this.element.dataset.state = pressed ? "held" : "refining";
-    if (!(await this.#draw(pressed ? "held" : "resting")) || turn !== this.#newest) return;
-    if (pressed) pressed.then(() => this.#rest(turn));
-    else this.element.dataset.state = "sharp";
+    this.element.dataset.state = "refining";
+    for (let shown; (shown = await this.#draw("resting", turn)) && turn === this.#newest;) {
+      if (!(shown.samples < shown.settings.samples)) return void (this.element.dataset.state = "sharp");
+      this.#bar.value = shown.samples / shown.settings.samples;
+    }
   }
 
-  /** Whether a new picture is up. After an error the last good one stays. */
-  async #draw(pace) {
+  /** What went up, if anything. After an error the last good picture stays. */
+  async #draw(pace, turn = this.#newest) {
     const settings = this.#settings();
-    if (!settings || this.size.includes(0)) return false;
+    if (!settings || this.size.includes(0)) return null;
     try {
-      const answer = await call(
-        this.#name,
-        { ...settings, size: this.size, pace },
-        (share) => (this.#bar.value = share),
-      );
-      if (!answer) return false;
-      const bitmap = await createImageBitmap(answer.file);
+      const asked = { ...settings, size: this.size, pace, run: settings.samples ? turn : undefined };
+      const answer = await call(this.#name, asked, (share) => (this.#bar.value = share));
+      const bitmap = answer && (await createImageBitmap(answer.file));
+      if (!bitmap || (pace !== "moving" && turn !== this.#newest)) return null;
       Object.assign(this.#canvas, { width: bitmap.width, height: bitmap.height });
-      this.#canvas.getContext("bitmaprenderer").transferFromImageBitmap(bitmap);
+      this.#canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
       this.#problem.hidden = true;
-      this.element.dispatchEvent(new CustomEvent("shown", { detail: { ...answer, settings, pace }, bubbles: true }));
-      return true;
+      const detail = { ...answer, settings, pace };
+      this.element.dispatchEvent(new CustomEvent("shown", { detail, bubbles: true }));
+      return detail;
     } catch (error) {
-      Object.assign(this.#problem, { hidden: false, textContent: error.message });
+      if (error instanceof CutOffError || turn !== this.#newest) return null;
+      Object.assign(this.#problem, { hidden: false, textContent: /** @type {Error} */ (error).message });
       this.element.dataset.state = "failed";
-      return false;
+      return null;
     }
   }
 }

@@ -1,31 +1,114 @@
-// What this tab has open, as studio/workpiece.py last described it.
+// What this tab has open, as studio/workpiece.py last described it, and the changes that are on their way there.
 
-import { call, listen } from "./link.js";
-import { busy, clearErrors, confirm, notify } from "./notices.js";
+import { download } from "./dom.js";
+import { call, CutOffError, listen, offers, status } from "./link.js";
+import { busy, clearErrors, complain, confirm, notify } from "./notices.js";
+import { kept } from "./state.js";
 
-export let piece = null;
+const EDITS = ["edit_patch", "edit_material", "hide"];
+
+/** @type {{ work: Work | null, unanswered: { name: string, options: object }[] }} */
+const own = kept("piece", { work: null, unanswered: [] });
 const listeners = [];
+
+/** @type {Piece} It is there once `resumed` has resolved. */
+export let piece;
+export const isNewTab = !own.work;
+export const isScene = (file) => ["model", "patch"].includes(file?.kind);
 
 /** `listener(isNew)` hears of every change. `isNew` says that another file was opened. */
 export const onPiece = (listener) => listeners.push(listener);
 
 export function setPiece(state, isNew = false) {
-  const fresh = state.warnings.filter((warning) => isNew || !piece.warnings.includes(warning));
+  const fresh = state.warnings.filter((warning) => isNew || !piece?.warnings.includes(warning));
   if (fresh.length) notify(fresh.join("\n"), "warning");
-  piece = state;
+  if (state.news) notify(state.news, "warning");
+  piece = { ...state, news: undefined };
   for (const listener of listeners) listener(isNew);
 }
 
-async function replacePiece(label, name, options) {
-  if (piece?.patch?.changed && !(await confirm("Discard your edits?", "The open patch has unsaved edits.", "Discard")))
-    return;
-  const state = await busy(label, () => call(name, options));
-  if (piece) clearErrors();
-  setPiece(state, true);
+/** @type {Promise<unknown>} */
+let queue = Promise.resolve();
+let last;
+
+/**
+ * Change the piece, after the changes before it. One that still waits is replaced by the next with the same `key`.
+ * @param {string | null} key
+ */
+export function change(name, options, key = null) {
+  if (status !== "joined") return Promise.reject(new CutOffError());
+  if (key && last?.key === key && !last.isSent) {
+    last.asked.options = options;
+    return last.answer;
+  }
+  const asked = { name, options };
+  if (EDITS.includes(name)) own.unanswered.push(asked);
+  const answer = queue.then(() => {
+    entry.isSent = true;
+    return call(name, asked.options).finally(() => {
+      if (status === "joined") own.unanswered = own.unanswered.filter((other) => other !== asked);
+    });
+  });
+  const entry = (last = { key, asked, answer, isSent: false });
+  queue = answer.catch(() => {});
+  return answer;
 }
 
-/** Null opens the demo. */
-export const openPiece = (name) => replacePiece(`Opening ${name ?? "the demo"}`, "open", { name });
-export const newPatch = () => replacePiece("Starting a patch", "new_patch");
+/** The files that would keep the edits which no file has yet, as [name, text]. */
+export function unsaved() {
+  const { name, patch, script } = own.work ?? {};
+  const files = [
+    patch && patch.text !== patch.saved && [`${stemOf(name)}.toml`, patch.text],
+    script && [`${stemOf(name)}-materials.py`, `${script}\n`],
+  ];
+  return /** @type {string[][]} */ (files.filter(Boolean));
+}
 
+export const stemOf = (name) => name?.replace(/^.*\/|\.\w+$/g, "") ?? "burnish";
+export const downloadUnsaved = () => unsaved().forEach(([name, text]) => download(new Blob([text]), name));
+
+async function replacePiece(label, name, options) {
+  await queue;
+  const losses = [
+    piece?.patch?.changed && "The open patch has unsaved edits.",
+    own.work?.script && "Materials that you changed, and objects that you hid, go back to how the file has them.",
+  ].filter(Boolean);
+  if (losses.length && !(await confirm("Discard your edits?", losses.join(" "), "Discard"))) return false;
+  const state = await busy(label, () => change(name, options));
+  if (piece) clearErrors();
+  setPiece(state, true);
+  return true;
+}
+
+/** Null opens the demo. Both resolve to false if the user would rather keep what is open. */
+export const openPiece = (name) => replacePiece(`Opening ${name ?? "the demo"}`, "open", { name });
+export const newPatch = (options) => replacePiece("Starting a patch", "new_patch", options);
+
+/** Give a new socket the tab's work. Edits that got no answer are sent once more, and never a third time. */
+async function restore(work) {
+  const edits = own.unanswered.splice(0);
+  let state = await call("restore", { work });
+  for (const { name, options } of edits) await call(name, options).catch(complain);
+  if (edits.length) state = await call("restore", { work: own.work });
+  setPiece(state);
+}
+
+async function resume() {
+  try {
+    if (own.work) return await busy("Restoring your work", () => (queue = restore(own.work)));
+    if (isScene(offers.first)) return await openPiece(offers.first?.name);
+  } catch (error) {
+    if (error instanceof CutOffError) return;
+    complain(error);
+    downloadUnsaved(); // the demo is about to take their place
+  } finally {
+    queue = queue.catch(() => {});
+  }
+  setPiece(await call("open"), true);
+}
+
+listen("work", (work) => (own.work = work));
 listen("piece", setPiece);
+listen("status", () => status === "joined" && resume());
+export const resumed = new Promise(onPiece);
+resume();

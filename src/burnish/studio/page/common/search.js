@@ -15,10 +15,13 @@ function matching(entries, query) {
   return entries.filter((entry) => rank(entry) < Infinity).sort((a, b) => rank(a) - rank(b));
 }
 
-/** Resolves to the `value` of the chosen entry ({ title, tag, detail, value }), or null. */
+/**
+ * Resolves to the `value` of the chosen entry ({ title, tag, detail, value }), or null.
+ * @param {(answer: (value: any) => void) => Element | null} footer
+ */
 export function search(prompt, entries, footer = () => null) {
   return modal("search", (answer) => {
-    const list = html("ul", { role: "listbox" });
+    const list = html("ul", { role: "listbox", id: "found", tabindex: -1, "aria-label": prompt });
     let found = [];
     let current = 0;
 
@@ -26,14 +29,15 @@ export function search(prompt, entries, footer = () => null) {
       list.children[current]?.removeAttribute("aria-selected");
       current = (index + found.length) % found.length;
       list.children[current]?.setAttribute("aria-selected", "true");
+      field.setAttribute("aria-activedescendant", `found${current}`);
       list.children[current]?.scrollIntoView({ block: "nearest" });
     }
     function filter() {
       found = matching(entries, field.value.trim()).slice(0, MOST_SHOWN);
-      const row = ({ title, tag, detail, value }) =>
+      const row = ({ title, tag, detail, value }, index) =>
         html(
           "li",
-          { role: "option", onclick: () => answer(value) },
+          { role: "option", id: `found${index}`, onclick: () => answer(value) },
           html("b", {}, title),
           html("span", {}, detail),
           html("small", {}, tag),
@@ -52,6 +56,7 @@ export function search(prompt, entries, footer = () => null) {
     const field = html("input", {
       type: "text",
       placeholder: prompt,
+      "aria-controls": "found",
       "aria-label": prompt,
       oninput: filter,
       onkeydown,

@@ -2,6 +2,7 @@
 
 import { drag, html } from "./dom.js";
 import { clamp, rounded } from "./maths.js";
+import { notify } from "./notices.js";
 
 const WIDEST_BAR = 1000; // a wider linear range is scrubbed from its current value, as an open one is
 
@@ -31,21 +32,26 @@ export function slider(parameter, initial, onChange) {
   const { label, kind, low, high, unit = "" } = parameter;
   const mapping = scaleOf(parameter);
   let value;
+  let isTyped = false; // the field holds a figure that is not entered yet
 
   function set(next) {
     value = next;
-    field.value = `${rounded(value, Math.abs(value) < 1000 ? 3 : 7)}${unit}`;
+    if (!isTyped) field.value = `${rounded(value, Math.abs(value) < 1000 ? 3 : 7)}${unit}`;
     bar.setAttribute("aria-valuenow", value);
     if (!mapping) return;
     const ends = [low < 0 ? 0 : low, value].map((end) => clamp(mapping.place(end), 0, 1));
-    bar.style.setProperty("--from", Math.min(...ends));
-    bar.style.setProperty("--to", Math.max(...ends));
+    bar.style.setProperty("--from", `${Math.min(...ends)}`);
+    bar.style.setProperty("--to", `${Math.max(...ends)}`);
   }
   function change(wanted) {
     const next = clamp(kind === "integer" ? Math.round(wanted) : wanted, low ?? -Infinity, high ?? Infinity);
     const isNew = Number.isFinite(next) && next !== value;
     set(isNew ? next : value);
     if (isNew) onChange(next);
+  }
+  function type() {
+    field.focus();
+    field.select();
   }
   function onpointerdown(down) {
     if (down.button || document.activeElement === field) return;
@@ -58,21 +64,28 @@ export function slider(parameter, initial, onChange) {
     drag(down, follow, (up, moved) => {
       if (moved) return;
       if (mapping && down.target !== field) return follow(up);
-      field.focus();
-      field.select();
+      type();
     });
   }
   function onkeydown(event) {
     const steps = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 }[event.key] * (event.shiftKey ? 10 : 1);
-    if (event.key === "Enter") (event.target === field ? bar : field).focus();
+    if (event.key === "Enter" && event.target === field) bar.focus();
+    else if (event.key === "Enter") type();
     else if (!steps || event.target === field) return;
     else if (kind === "integer") change(value + steps);
     else change(mapping ? mapping.value(mapping.place(value) + steps / 100) : scrubbed(value, steps * 5, kind));
     event.preventDefault();
   }
 
-  const onchange = () => change(parseFloat(field.value.replace(",", ".").replace("−", "-")));
-  const field = html("input", { type: "text", inputmode: "decimal", tabindex: -1, "aria-label": label, onchange });
+  function onchange() {
+    const typed = parseFloat(field.value.replace(",", ".").replace("−", "-"));
+    if (Number.isNaN(typed)) notify(`“${field.value}” is not a number, so ${label} stays as it was.`, "refusal");
+    isTyped = false;
+    change(typed);
+  }
+
+  const typing = { onchange, oninput: () => (isTyped = true), onblur: () => (isTyped = false) };
+  const field = html("input", { type: "text", inputmode: "decimal", tabindex: -1, "aria-label": label, ...typing });
   const range = { "aria-valuemin": low, "aria-valuemax": high };
   const bar = html(
     ".slider",

@@ -1,52 +1,62 @@
 // The nodes of a patch and the wires between them.
 
-import { drag, show, svg } from "../common/dom.js";
+import { arrows, drag, show, svg } from "../common/dom.js";
+import { offers } from "../common/link.js";
 import { search } from "../common/search.js";
+import { kept } from "../common/state.js";
 import { freePlace, NODE_WIDTH, placeTheRest } from "./layout.js";
 import { Node } from "./node.js";
 import { Sheet } from "./sheet.js";
+import { curve, Wiring } from "./wiring.js";
 
-function curve([x0, y0], [x1, y1]) {
-  const pull = Math.max(36, Math.abs(x1 - x0) / 2);
-  return `M${x0} ${y0}C${x0 + pull} ${y0} ${x1 - pull} ${y1} ${x1} ${y1}`;
-}
+const UNITS_A_KEY = 20;
 
 export class Graph {
-  #types;
-  #actions;
+  #own = kept("graph", { firstPlaces: /** @type {[string, Vector][]} */ ([]), unfolded: [], wantsFit: true });
+  #edit;
   #sheet = new Sheet(() => this.#select(null));
   #wires = svg("svg.wires");
+  #wiring;
+  /** @type {Map<string, Node>} */
   #nodes = new Map();
   #places = new Map();
-  #firstPlaces = new Map(); // where undo returns a node that the file gives no place
-  #selected = null;
-  #wantsFit = false;
+  #firstPlaces = new Map(this.#own.firstPlaces); // where undo returns a node that the file gives no place
+  #selected;
 
-  /** `edit(steps)` changes the patch, and `slide(steps, gesture)` does so for a control that is being dragged. */
-  constructor(types, { edit, slide }) {
-    this.#types = types;
-    this.#actions = { edit, slide, onResize: () => this.#drawWires() };
+  /** `edit(steps, gesture)` changes the patch. */
+  constructor(edit) {
+    this.#edit = edit;
     this.element = this.#sheet.element;
     this.#sheet.content.append(this.#wires);
+    const add = (place, wire) => this.addBySearch(place, wire);
+    this.#wiring = new Wiring(() => [...this.#nodes.values()], this.#sheet, { edit, add });
     this.element.addEventListener(
       "dblclick",
-      (event) => event.target === this.element && this.addBySearch(this.#sheet.placeOf(event)),
+      (event) => event.target === this.element && add(this.#sheet.placeOf(event)),
     );
   }
 
+  /** Those of the nodes that have been on show. */
   places = () => Object.fromEntries([...this.#nodes.keys()].map((name) => [name, this.#places.get(name)]));
 
-  present({ nodes, error, folder }, isNew) {
+  zoom = (steps) => this.#sheet.zoomBy(steps);
+
+  /** @param {PatchState} patch */
+  present({ nodes, error, heaviest, folder }, isNew) {
     const types = new Map(nodes.map(({ name, type }) => [name, type]));
     for (const [name, node] of this.#nodes) {
       if (!isNew && types.get(name) === node.state.type) continue;
+      if (node.element.contains(document.activeElement)) this.element.focus();
       node.element.remove();
       this.#nodes.delete(name);
     }
-    if (isNew) [this.#places, this.#firstPlaces, this.#wantsFit] = [new Map(), new Map(), true];
+    if (isNew) {
+      [this.#places, this.#firstPlaces] = [new Map(), new Map()];
+      Object.assign(this.#own, { firstPlaces: [], unfolded: [], wantsFit: true });
+    }
     for (const state of nodes) {
       const node = this.#nodes.get(state.name) ?? this.#create(state, folder);
-      node.present(state, error?.node === state.name ? error : null);
+      node.present(state, error?.node === state.name ? error : null, heaviest === state.name);
       const place = state.place ?? this.#firstPlaces.get(state.name);
       if (place) this.#places.set(state.name, place);
     }
@@ -60,16 +70,17 @@ export class Graph {
     placeTheRest(
       nodes.map((node) => node.state),
       this.#places,
-      (name) => this.#nodes.get(name).element.offsetHeight,
+      (name) => this.#nodes.get(name)?.element.offsetHeight,
     );
     for (const node of nodes) node.moveTo(this.#places.get(node.state.name));
     this.#firstPlaces = new Map([...this.#places, ...this.#firstPlaces]);
-    if (this.#wantsFit) this.fit();
+    this.#own.firstPlaces = [...this.#firstPlaces];
+    if (this.#own.wantsFit) this.fit();
     this.#drawWires();
   }
 
   fit() {
-    this.#wantsFit = false;
+    this.#own.wantsFit = false;
     const corners = this.#boxes().flatMap(([x, y, height]) => [
       [x, y],
       [x + NODE_WIDTH, y + height],
@@ -79,10 +90,10 @@ export class Graph {
   }
 
   /** With `wire`, offer only the types that can take it ({ source }) or give it ({ node, pin }), and connect it. */
-  async addBySearch(place = this.#emptySpot(), wire = null) {
+  async addBySearch(place = this.#emptySpot(), wire) {
     const inlet = (type) => type.pins.find((pin) => pin.accepts.includes(wire.source.output));
     const suits = (type) => !wire || (wire.source ? inlet(type) : wire.pin.accepts.includes(type.output));
-    const entries = Object.entries(this.#types).filter(([, type]) => suits(type));
+    const entries = Object.entries(offers.nodeTypes).filter(([, type]) => suits(type));
     const chosen = await search(
       "Add a node",
       entries.map(([name, type]) => ({ title: name, detail: type.help, tag: type.category, value: name })),
@@ -96,16 +107,13 @@ export class Graph {
       ["move", name, ...place.map(Math.round)],
     ];
     if (wire?.source)
-      steps.push(["connect", wire.source.state.name, `${name}.${inlet(this.#types[chosen]).name}`, false]);
+      steps.push(["connect", wire.source.name, `${name}.${inlet(offers.nodeTypes[chosen]).name}`, false]);
     else if (wire) steps.push(["connect", name, wire.node.address(wire.pin), wire.pin.collects]);
-    await this.#actions.edit(steps);
+    await this.#edit(steps);
     const added = this.#nodes.get(name);
-    this.#select(added);
     if (added && !this.#sheet.shows(added.element)) this.fit();
-  }
-
-  async removeSelected() {
-    if (this.#selected?.element.isConnected) await this.#actions.edit([["remove", this.#selected.state.name]]);
+    this.#select(added);
+    added?.outlet.focus({ preventScroll: true }); // and not the node, which the next Backspace would delete
   }
 
   #boxes() {
@@ -120,16 +128,28 @@ export class Graph {
   }
 
   #create(state, folder) {
-    const node = new Node(state, this.#types[state.type], {
-      ...this.#actions,
+    const { name } = state;
+    const node = new Node(state, offers.nodeTypes[state.type], {
+      edit: this.#edit,
       folder,
+      unfolded: this.#own.unfolded,
+      onResize: () => this.#drawWires(),
       onGrab: (down) => this.#dragNode(down, node),
-      onOutlet: (down) => this.#dragFrom(down, node),
-      onInlet: (down, pin) => this.#dragInlet(down, node, pin),
+      outlet: { drag: (down) => this.#wiring.dragFrom(down, node), press: () => this.#wiring.chooseFrom(node) },
+      inlet: (pin) => ({
+        drag: (down) => this.#wiring.dragTo(down, node, pin),
+        press: () => this.#wiring.chooseFor(node, pin),
+      }),
     });
-    node.element.addEventListener("pointerdown", () => this.#select(node), { capture: true });
+    for (const event of ["pointerdown", "focusin"])
+      node.element.addEventListener(event, () => this.#select(node), { capture: true });
+    arrows(node.element, (_, ...step) => {
+      const place = this.#places.get(name).map((part, axis) => Math.round(part + step[axis] * UNITS_A_KEY));
+      this.#places.set(name, place);
+      this.#edit([["move", name, ...place]], `moving ${name}`);
+    });
     this.#sheet.content.append(node.element);
-    this.#nodes.set(state.name, node);
+    this.#nodes.set(name, node);
     return node;
   }
 
@@ -141,13 +161,11 @@ export class Graph {
   #drawWires() {
     const lines = [...this.#nodes.values()].flatMap((node) =>
       Object.entries(node.state.inputs).flatMap(([pin, { wires }]) =>
-        wires
-          .filter((name) => this.#nodes.has(name))
-          .map((name) => {
-            const source = this.#nodes.get(name);
-            const d = curve(this.#sheet.middleOf(source.outlet), this.#sheet.middleOf(node.inlet(pin)));
-            return svg(source.state.length > 1 ? "path.many" : "path", { d, "data-kind": source.output });
-          }),
+        wires.map((name) => {
+          const source = this.#nodes.get(name);
+          const d = source && curve(this.#sheet.middleOf(source.outlet), this.#sheet.middleOf(node.inlet(pin)));
+          return source && svg(source.state.length > 1 ? "path.many" : "path", { d, "data-kind": source.output });
+        }),
       ),
     );
     show(this.#wires, lines);
@@ -161,49 +179,6 @@ export class Graph {
       node.moveTo(place);
       this.#drawWires();
     };
-    drag(down, move, (_, moved) => moved && this.#actions.edit([["move", name, ...place.map(Math.round)]]));
-  }
-
-  /** Draw a wire from `socket` to the pointer. `drop` gets the node and the pin under it when it is let go. */
-  #dragWire(down, socket, kind, drop) {
-    const line = svg("path.loose", { "data-kind": kind });
-    const isOutlet = socket.classList.contains("outlet");
-    this.#wires.append(line);
-    const move = (event) => {
-      const ends = [this.#sheet.middleOf(socket), this.#sheet.placeOf(event)];
-      line.setAttribute("d", curve(...(isOutlet ? ends : ends.reverse())));
-    };
-    drag(down, move, (up, moved) => {
-      line.remove();
-      for (const node of this.#nodes.values()) node.offer(null);
-      const under = document.elementFromPoint(up.clientX, up.clientY);
-      const node = [...this.#nodes.values()].find(({ element }) => element.contains(under));
-      if (moved) drop(up, node, node?.pinAt(under));
-    });
-  }
-
-  /** `lifted` is the address that the wire was picked up from, if it is not a new one. */
-  #dragFrom(down, source, lifted = null) {
-    const { name } = source.state;
-    for (const node of this.#nodes.values()) if (node !== source) node.offer(source.output);
-    this.#dragWire(down, source.outlet, source.output, (up, node, pin) => {
-      const steps = lifted ? [["disconnect", lifted, name]] : [];
-      pin ??= node?.pins.find(
-        (free) => free.accepts.includes(source.output) && (free.collects || !node.state.inputs[free.name]),
-      );
-      if (pin) steps.push(["connect", name, node.address(pin), pin.collects || up.shiftKey]);
-      if (steps.length) this.#actions.edit(steps);
-      else if (!node) this.addBySearch(this.#sheet.placeOf(up), { source });
-    });
-  }
-
-  #dragInlet(down, node, pin) {
-    const source = this.#nodes.get(node.state.inputs[pin.name]?.wires.at(-1));
-    if (source) return this.#dragFrom(down, source, node.address(pin));
-    this.#dragWire(down, node.inlet(pin.name), pin.kind, (up, giver) => {
-      const [x, y] = this.#sheet.placeOf(up);
-      if (!giver) this.addBySearch([x - NODE_WIDTH, y], { node, pin });
-      else if (giver !== node) this.#actions.edit([["connect", giver.state.name, node.address(pin), pin.collects]]);
-    });
+    drag(down, move, (_, moved) => moved && this.#edit([["move", name, ...place.map(Math.round)]]));
   }
 }

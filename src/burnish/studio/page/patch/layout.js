@@ -25,6 +25,7 @@ function depths(nodes) {
 export function freePlace(wanted, boxes) {
   const steps = Array.from({ length: 41 }, (_, step) => (step - 20) * 30);
   const shifts = steps.flatMap((x) => steps.map((y) => [x, y])).sort((a, b) => Math.hypot(...a) - Math.hypot(...b));
+  /** @type {(place: Vector) => boolean} */
   const isFree = ([left, top]) =>
     boxes.every(
       ([x, y, height]) =>

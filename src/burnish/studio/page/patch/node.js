@@ -1,43 +1,47 @@
 // One node: its name, the length of its spread, its pins and its error.
 
+import { heaviness } from "../common/captions.js";
 import { html, show } from "../common/dom.js";
 import { pinRow } from "./pin.js";
+import { socket } from "./socket.js";
 
 const ALWAYS_SHOWN = 3;
+/** @type {NodeType} */
+const UNKNOWN = { category: "", help: "", output: "unknown", pins: [] };
 const USUAL = ["base_color", "metallic", "roughness", "objects", "lights", "environment", "camera"];
 
 export class Node {
   #actions;
   #type;
   #rows = new Map();
-  #isExpanded = false;
-  #error = null;
+  #main = [];
+  #offered = null; // the kind of the wire that is being dragged over it
+  #error;
   #length = html("output", { title: "The length of its spread" });
   #body = html(".pins");
   #problem = html("p.problem", { role: "alert" });
+  #weight = html("p.heavy", { role: "status" });
+  #expander = html("button.link.more", { onclick: () => this.#fold() });
 
-  constructor(state, type = { pins: [], output: "unknown" }, actions) {
+  constructor(state, type = UNKNOWN, actions) {
     this.#actions = actions;
     this.#type = type;
     this.output = type.output;
-    const grab = (handler) => (down) => {
-      if (down.button) return;
-      down.stopPropagation();
-      handler(down);
-    };
-    this.outlet = html(".socket.outlet", {
-      "data-kind": type.output,
-      title: type.output,
-      onpointerdown: grab(actions.onOutlet),
-    });
+    this.name = state.name;
+    this.state = state;
+    this.pins = [];
+    this.outlet = socket(".outlet", type.output, `Wire from ${state.name}`, actions.outlet);
     const onclick = () => actions.edit([["remove", state.name]]);
+    // Only the node itself takes these keys. In one of its controls, they are a slip of the hand.
+    const onkeydown = (event) =>
+      event.target === this.element && ["Delete", "Backspace"].includes(event.key) && onclick();
     const remove = html("button.link", { "aria-label": `Delete ${state.name}`, title: "Delete", onclick }, "×");
     this.element = html(
       "article.node",
-      { "data-name": state.name, "data-kind": type.output },
+      { "data-name": state.name, "data-kind": type.output, "aria-label": `${state.name}, ${state.type}`, onkeydown },
       html(
         "header",
-        { title: type.help, onpointerdown: grab(actions.onGrab) },
+        { title: type.help, onpointerdown: (down) => down.button || actions.onGrab(down) },
         html("b", {}, state.name),
         html("span", {}, state.type),
         remove,
@@ -46,6 +50,7 @@ export class Node {
       ),
       this.#body,
       this.#problem,
+      this.#weight,
     );
   }
 
@@ -57,13 +62,18 @@ export class Node {
     this.element.style.translate = `${x}px ${y}px`;
   }
 
-  /** Dim the pins that cannot take a wire of this kind. Null ends that. */
-  offer(kind) {
+  /** Dim the pins that cannot take a wire of this kind, and if `isUnder` it, unfold those that can. Null ends that. */
+  offer(kind, isUnder) {
+    const offered = isUnder ? kind : null;
+    if (this.#offered !== offered) {
+      this.#offered = offered;
+      this.#showRows();
+    }
     for (const pin of this.pins)
       this.#rows.get(pin.name)?.element.classList.toggle("refusing", kind !== null && !pin.accepts.includes(kind));
   }
 
-  present(state, error) {
+  present(state, error, isHeavy) {
     [this.state, this.#error] = [state, error];
     const known = [...this.#type.pins, ...state.furtherPins];
     const strays = Object.keys(state.inputs).filter((name) => !known.some((pin) => pin.name === name));
@@ -75,15 +85,10 @@ export class Node {
       pin.name in state.inputs ||
       pin.name === "name" ||
       (hasUsual ? USUAL.includes(pin.name) : index < ALWAYS_SHOWN || this.pins.length === ALWAYS_SHOWN + 1);
-    const main = this.pins.filter(isMain);
-    const rows = (this.#isExpanded ? this.pins : main).map((pin) => this.#row(pin));
-    if (
-      rows.some((row, index) => row !== this.#body.children[index]) ||
-      rows.length !== this.#body.querySelectorAll(".pin").length
-    ) {
-      show(this.#body, rows, main.length < this.pins.length && this.#expander(this.pins.length - main.length));
-    }
+    this.#main = this.pins.filter(isMain);
+    this.#showRows();
 
+    Object.assign(this.#weight, { hidden: !isHeavy, textContent: isHeavy ? `Heavy: it leads to ${heaviness()}.` : "" });
     Object.assign(this.#length, { hidden: state.length === null, textContent: state.length?.toLocaleString("en") });
     Object.assign(this.#problem, {
       hidden: !error,
@@ -92,21 +97,34 @@ export class Node {
     this.element.classList.toggle("failed", Boolean(error));
   }
 
+  #showRows() {
+    const isUnfolded = this.#actions.unfolded.includes(this.name);
+    const folded = this.pins.filter((pin) => !this.#main.includes(pin));
+    const pins = isUnfolded ? this.pins : this.#main;
+    // These come last, so that the rows which the pointer is heading for stay put.
+    const offered = isUnfolded ? [] : folded.filter((pin) => pin.accepts.includes(this.#offered));
+    Object.assign(this.#expander, {
+      textContent: isUnfolded ? "Fewer" : `${folded.length} more`,
+      ariaExpanded: `${isUnfolded}`,
+    });
+    const rows = (listed) => listed.map((pin) => this.#row(pin));
+    show(this.#body, rows(pins), folded.length > 0 && this.#expander, rows(offered));
+  }
+
   #row(pin) {
     const input = this.state.inputs[pin.name];
-    if (!this.#rows.get(pin.name)?.update(input))
+    if (!this.#rows.get(pin.name)?.update(pin, input))
       this.#rows.set(pin.name, pinRow(pin, input, this.address(pin), this.#actions));
     const { element } = this.#rows.get(pin.name);
     element.classList.toggle("failed", this.#error?.pin === pin.name);
     return element;
   }
 
-  #expander(count) {
-    const onclick = () => {
-      this.#isExpanded = !this.#isExpanded;
-      this.present(this.state, this.#error);
-      this.#actions.onResize();
-    };
-    return html("button.link.more", { onclick }, this.#isExpanded ? "Fewer" : `${count} more`);
+  #fold() {
+    const { unfolded, onResize } = this.#actions;
+    if (unfolded.includes(this.name)) unfolded.splice(unfolded.indexOf(this.name), 1);
+    else unfolded.push(this.name);
+    this.#showRows();
+    onResize();
   }
 }

@@ -4,19 +4,21 @@ import { control, sentence } from "../common/controls.js";
 import { button, html } from "../common/dom.js";
 import { chooseFile } from "../common/files.js";
 import { askText } from "../common/notices.js";
+import { socket } from "./socket.js";
 
 // All edits between two presses of the pointer, or of a key, are one step of the history.
 let gesture = 0;
 for (const name of ["pointerdown", "keydown"])
-  addEventListener(name, (event) => event.repeat || gesture++, { capture: true });
+  addEventListener(name, (event) => /** @type {KeyboardEvent} */ (event).repeat || gesture++, { capture: true });
 
 const valuesOf = (pin, input) => (input ? input.values : pin.typed && pin.default !== null ? [pin.default] : undefined);
 
 /** A row can show a new input in place, and so stay under the pointer, as long as this stays the same. */
 const shapeOf = (pin, input) =>
-  valuesOf(pin, input)
-    ?.map((value) => (typeof value === "string" && pin.kind !== "choice" ? value : 0))
-    .join() ?? `${input?.summary}`;
+  JSON.stringify([
+    pin, // a CustomMaterial's pins change with its model
+    valuesOf(pin, input)?.map((value) => (typeof value === "string" && pin.kind !== "choice" ? value : 0)) ?? input,
+  ]);
 
 /** A value to start from, for a pin that has no default. */
 function firstValue({ kind, low, choices, name }) {
@@ -56,8 +58,8 @@ function valueControl(pin, value, folder, onChange) {
   return Object.assign(html(".stack", {}, words, colour), { set: (next) => colour && colour.set(next) });
 }
 
-/** `update(input)` shows a new state of the pin, or returns false if that needs a new row. */
-export function pinRow(pin, input, address, { edit, slide, folder, onInlet }) {
+/** `update(pin, input)` shows a new state of the pin, or returns false if that needs a new row. */
+export function pinRow(pin, input, address, { edit, folder, inlet }) {
   const [shape, label, values] = [shapeOf(pin, input), sentence(pin.name), valuesOf(pin, input)];
   let written = input?.written ?? values;
   let unanswered = 0;
@@ -70,8 +72,10 @@ export function pinRow(pin, input, address, { edit, slide, folder, onInlet }) {
   async function change(index, value) {
     written = (written ?? [null]).with(index, value);
     unanswered++;
-    await slide([["set", address, spread(written)]], `${gesture} ${address}`);
-    unanswered--;
+    // Until the answer to the last of these edits, the controls are ahead of what the server says.
+    await edit([["set", address, spread(written)]], `${gesture} ${address}`).finally(() => {
+      if (!--unanswered) update(pin, input);
+    });
   }
   const labelOf = (index) =>
     values.length === 1 ? label : pin.kind === "vector" && index ? "" : `${label} ${index + 1}`;
@@ -81,13 +85,11 @@ export function pinRow(pin, input, address, { edit, slide, folder, onInlet }) {
 
   const tool = (text, title, onclick) => html("button", { title, "aria-label": `${title}: ${label}`, onclick }, text);
   async function type() {
-    const text = await askText(
-      label,
-      "One value, or a list of them in square brackets.",
-      written ? JSON.stringify(spread(written)) : "",
-      "Set",
-    );
-    if (text) await put(text);
+    const now = written ? spread(written) : "";
+    const hint = "One value, or a list of them in square brackets.";
+    const text = await askText(label, hint, typeof now === "string" ? now : JSON.stringify(now), "Set");
+    // Windows puts quotes round a path that is copied.
+    if (text) await put(pin.kind === "path" ? text.trim().replace(/^"(.*)"$/, "$1") : text);
   }
   const tools = html(
     ".tools",
@@ -103,23 +105,18 @@ export function pinRow(pin, input, address, { edit, slide, folder, onInlet }) {
     const offer = pin.typed && !input && button("Set", () => put(firstValue(pin)), ".link");
     return html(".named", { title: pin.help }, html("span", {}, label), offer || html("small", {}, input?.summary));
   }
-  const onpointerdown = (down) => down.button || onInlet(down, pin);
-  const socket = html(input?.wires.length ? ".socket.wired" : ".socket", {
-    "data-kind": pin.kind,
-    title: pin.kind,
-    onpointerdown,
-  });
   const element = html(
     ".pin",
     { "data-pin": pin.name },
-    socket,
+    socket(input?.wires.length ? ".wired" : "", pin.kind, `Wire to ${label}`, inlet(pin)),
     controls ?? withoutValues(),
     (pin.typed || input) && tools,
   );
   element.classList.toggle("set", Boolean(input));
 
-  function update(next) {
-    if (shapeOf(pin, next) !== shape) return false;
+  function update(nextPin, next) {
+    if (shapeOf(nextPin, next) !== shape) return false;
+    input = next;
     element.classList.toggle("set", Boolean(next));
     if (unanswered) return true;
     written = next?.written ?? valuesOf(pin, next);

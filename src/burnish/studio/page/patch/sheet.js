@@ -1,33 +1,45 @@
 // An endless surface that is panned and zoomed.
 
-import { drag, html } from "../common/dom.js";
+import { arrows, drag, html } from "../common/dom.js";
 import { clamp } from "../common/maths.js";
+import { kept } from "../common/state.js";
 
 const MARGIN = 36;
 const ROOM_FOR_TOOLS = 40;
 const SMALLEST_ZOOM = 0.15;
+const LARGEST_ZOOM = 1.6;
+const ZOOM_A_STEP = 1.3;
+const PIXELS_A_KEY = 60;
 
 export class Sheet {
   content = html(".content");
-  element = html(".sheet", {}, this.content);
-  zoom = 1;
-  #shift = [0, 0];
+  element = html(".sheet", { role: "group", "aria-label": "The nodes. Arrow keys move the sheet." }, this.content);
+  #own = kept("sheet", { shift: [0, 0], zoom: 1 });
 
   constructor(onClick) {
     this.element.addEventListener("pointerdown", (down) => {
       if (down.target !== this.element && down.button !== 1) return;
-      const pan = (_, x, y) => this.#show([this.#shift[0] + x, this.#shift[1] + y], this.zoom);
-      drag(down, pan, (_, moved) => moved || onClick());
+      drag(
+        down,
+        (_, x, y) => this.#pan(x, y),
+        (_, moved) => moved || onClick(),
+      );
     });
     this.element.addEventListener("wheel", (event) => {
       event.preventDefault();
-      const zoom = clamp(this.zoom * Math.exp(-event.deltaY * 0.001), SMALLEST_ZOOM, 1.6);
-      const under = this.placeOf(event);
-      this.#show(
-        this.#shift.map((shift, axis) => shift + under[axis] * (this.zoom - zoom)),
-        zoom,
-      );
+      this.#zoomAt(this.placeOf(event), Math.exp(-event.deltaY * 0.001));
     });
+    arrows(this.element, (_, x, y) => this.#pan(-x * PIXELS_A_KEY, -y * PIXELS_A_KEY));
+    this.content.addEventListener("keyup", ({ key, target }) => key === "Tab" && this.#reveal(target));
+    this.#pan(0, 0);
+  }
+
+  get zoom() {
+    return this.#own.zoom;
+  }
+
+  zoomBy(steps) {
+    this.#zoomAt(this.middleOf(this.element), ZOOM_A_STEP ** steps);
   }
 
   /** The place on the sheet of a point in the window. */
@@ -65,8 +77,26 @@ export class Sheet {
     );
   }
 
+  #reveal(element) {
+    if (this.shows(element)) return;
+    const [middle, wanted] = [this.middleOf(this.element), this.middleOf(element)];
+    this.#pan((middle[0] - wanted[0]) * this.zoom, (middle[1] - wanted[1]) * this.zoom);
+  }
+
+  #pan(x, y) {
+    this.#show([this.#own.shift[0] + x, this.#own.shift[1] + y], this.zoom);
+  }
+
+  #zoomAt(place, factor) {
+    const zoom = clamp(this.zoom * factor, SMALLEST_ZOOM, LARGEST_ZOOM);
+    this.#show(
+      this.#own.shift.map((shift, axis) => shift + place[axis] * (this.zoom - zoom)),
+      zoom,
+    );
+  }
+
   #show(shift, zoom) {
-    [this.#shift, this.zoom] = [shift, zoom];
+    Object.assign(this.#own, { shift, zoom });
     this.content.style.transform = `translate(${shift[0]}px, ${shift[1]}px) scale(${zoom})`;
     this.element.style.backgroundPosition = `${shift[0]}px ${shift[1]}px`;
   }

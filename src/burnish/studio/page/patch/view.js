@@ -1,20 +1,38 @@
 // The Patch view: the node editor, beside the picture that `burnish render` would make of the patch.
 
+import { captions } from "../common/captions.js";
 import { button, html, isTyping, show } from "../common/dom.js";
-import { call, latest } from "../common/link.js";
-import { askText, confirm, notify } from "../common/notices.js";
+import { askText, busy, clear, confirm, notify } from "../common/notices.js";
 import { Orbit } from "../common/orbit.js";
 import { Picture } from "../common/picture.js";
-import { newPatch, onPiece, piece, setPiece } from "../common/piece.js";
+import { change, newPatch, onPiece, piece, setPiece } from "../common/piece.js";
+import { kept } from "../common/state.js";
 import { Graph } from "./graph.js";
 
-/** Steps are [verb, ...arguments]. Those with the same `gesture` are undone together. */
+/**
+ * Steps are [verb, ...arguments]. Those with the same `gesture` are undone together.
+ * @param {string | null} gesture
+ */
 async function edit(steps, gesture = null) {
-  setPiece(await call("edit_patch", { steps, gesture }));
+  clear("refusal");
+  let state;
+  try {
+    const answer = await busy("Evaluating", () => change("edit_patch", { steps, gesture }, gesture));
+    const { node, pin, reason } = answer.patch.error ?? {};
+    if (answer.refused) notify(`Nothing was changed. ${[node, pin].filter(Boolean).join(".")}: ${reason}`, "refusal");
+    else state = answer;
+    return !answer.refused;
+  } finally {
+    setPiece(state ?? piece); // if nothing changed, the controls go back
+  }
 }
 
+/** Right after a refusal, the user means to take back the refused edit, and not the good one before it. */
+const undo = () => clear("refusal") || edit([["undo"]]);
+const redo = () => edit([["redo"]]);
+
 async function save(places, name, overwrite = false) {
-  const answer = await call("save_patch", { places, name, overwrite });
+  const answer = await change("save_patch", { places, name, overwrite });
   if (!answer.question) {
     setPiece(answer);
     notify(`Saved ${answer.name}`);
@@ -25,33 +43,44 @@ async function save(places, name, overwrite = false) {
   }
 }
 
+/** A figure counts once its field has lost the focus. */
+function enterWhatIsTyped() {
+  const field = document.activeElement;
+  if (!(field instanceof HTMLInputElement) || field.type !== "text") return;
+  field.blur();
+  field.focus();
+}
+
 /** The steps that write a view into the patch's camera, which is added if there is none. */
-function cameraSteps({ eye, target, fov }) {
-  const { nodes } = piece.patch;
+function cameraSteps(view) {
+  const { eye, target, fov, height = null } = view;
+  const nodes = piece.patch?.nodes ?? [];
   const output = nodes.find((node) => node.type === "RenderScene");
   if (!output) throw new Error("The patch needs a RenderScene node to take a camera.");
   const wired = nodes.find((node) => node.name === output.inputs.camera?.wires[0] && node.type === "Camera");
   let name = wired?.name ?? "camera";
   while (!wired && nodes.some((node) => node.name === name)) name += "_";
-  const pins = Object.entries({ eye, target, fov, up: null, height: null }).map(([pin, value]) => [
-    "set",
-    `${name}.${pin}`,
-    value,
-  ]);
+  const values = { eye, target, up: null, ...(height ? { height } : { fov, height }) };
+  const pins = Object.entries(values).map(([pin, value]) => ["set", `${name}.${pin}`, value]);
   return wired ? pins : [["add", "Camera", name], ...pins, ["connect", name, `${output.name}.camera`, false]];
 }
 
-export function patchView({ nodeTypes }) {
-  const graph = new Graph(nodeTypes, { edit, slide: latest(edit, ([[, address]]) => address) });
-  const picture = new Picture("picture", () => piece && { view: orbit.view });
-  const orbit = new Orbit(picture, { onChange: () => (viewBar.hidden = !orbit.view || !piece.patch) });
-  const keepView = () => edit(cameraSteps(orbit.view)).then(() => orbit.reset());
+/** `pose()` gives the animation and the time that the Scene view shows. */
+export function patchView(pose) {
+  const own = kept("patch", { view: null });
+  const graph = new Graph(edit);
+  const picture = new Picture("picture", () => ({ view: own.view }));
+  const orbit = new Orbit(picture, own, showView);
   const viewBar = html(
     ".floating",
-    { hidden: true },
-    button("Keep this view", keepView, ".quiet"),
+    {},
+    button("Keep this view", async () => (await edit(cameraSteps(own.view))) && orbit.reset(), ".quiet"),
     button("Back to the patch's", () => orbit.reset(), ".quiet"),
   );
+  function showView() {
+    viewBar.hidden = !own.view || !piece.patch;
+    picture.redraw();
+  }
 
   async function saveAs() {
     const name = await askText(
@@ -62,37 +91,45 @@ export function patchView({ nodeTypes }) {
     );
     if (name) await save(graph.places(), name);
   }
-  const saveNow = () => (piece.name ? save(graph.places(), null) : saveAs());
-  const undo = button("Undo", () => edit([["undo"]]), ".quiet");
-  const redo = button("Redo", () => edit([["redo"]]), ".quiet");
+  function saveNow() {
+    enterWhatIsTyped();
+    return piece.name ? save(graph.places(), null) : saveAs();
+  }
+  const history = [button("Undo", undo, ".quiet"), button("Redo", redo, ".quiet")];
   const saving = [button("Save as…", saveAs, ".quiet"), button("Save patch", saveNow, ".primary")];
+  const zoom = (sign, label, steps) =>
+    html("button.quiet", { "aria-label": label, onclick: () => graph.zoom(steps) }, sign);
   const tools = html(
     ".floating",
     {},
     button("Add node", () => graph.addBySearch()),
-    undo,
-    redo,
+    history,
     button("Fit", () => graph.fit(), ".quiet"),
+    zoom("−", "Zoom out", -1),
+    zoom("+", "Zoom in", 1),
   );
   const banners = html(".banners");
-  const invitation = html(".invitation");
+  const start = button("", () => newPatch(pose()), ".primary");
+  const invitation = html(
+    ".invitation",
+    {},
+    html("h1", {}, "Build a scene from nodes"),
+    html("p.hint", {}, "A patch is a short text file that wires shapes, materials and lights into a scene."),
+    start,
+  );
   const element = html(
     ".patch",
     {},
-    html(".stage", {}, graph.element, banners, tools, invitation),
-    html(".stage.preview", {}, picture.element, viewBar),
+    html(".stage", {}, tools, graph.element, banners, invitation),
+    html(".stage.preview", {}, picture.element, captions(picture), viewBar),
   );
+  const reload = button("Reload the file", () => edit([["reload"]]));
 
   function present(isNew) {
     const { patch, name } = piece;
     for (const part of [graph.element, tools, ...saving]) part.hidden = !patch;
-    show(
-      invitation,
-      html("h1", {}, "Build a scene from nodes"),
-      html("p.hint", {}, "A patch is a short text file that wires shapes, materials and lights into a scene."),
-      button(name ? "Start a patch from this model" : "Start a patch", newPatch, ".primary"),
-    ).hidden = Boolean(patch);
-    const reload = button("Reload the file", () => edit([["reload"]]));
+    invitation.hidden = Boolean(patch);
+    start.textContent = name ? "Start a patch from this model" : "Start a patch";
     const isPlaced = patch?.nodes.some((node) => node.name === patch.error?.node);
     show(
       banners,
@@ -100,31 +137,36 @@ export function patchView({ nodeTypes }) {
       patch?.error && !isPlaced && html(".notice.error", { role: "alert" }, html("p", {}, patch.error.text)),
     );
     if (patch) {
-      [undo.disabled, redo.disabled] = [!patch.canUndo, !patch.canRedo];
+      [history[0].disabled, history[1].disabled] = [!patch.canUndo, !patch.canRedo];
       graph.present(patch, isNew);
     }
     if (isNew) orbit.reset();
-    else picture.redraw();
+    else showView();
   }
   onPiece(present);
+  present(false);
 
+  const shortcuts = {
+    "ctrl+z": undo,
+    "ctrl+shift+z": redo,
+    "ctrl+y": redo,
+    a: () => graph.addBySearch(),
+    f: () => graph.fit(),
+  };
   addEventListener("keydown", (event) => {
-    if (element.hidden || !piece?.patch || document.querySelector("dialog")) return;
+    if (!piece.patch || !event.key || event.altKey) return;
     const key = `${event.ctrlKey || event.metaKey ? "ctrl+" : ""}${event.shiftKey ? "shift+" : ""}${event.key.toLowerCase()}`;
-    const action = {
-      "ctrl+s": saveNow,
-      "ctrl+z": () => undo.click(),
-      "ctrl+shift+z": () => redo.click(),
-      "ctrl+y": () => redo.click(),
-      a: () => graph.addBySearch(),
-      f: () => graph.fit(),
-      delete: () => graph.removeSelected(),
-      backspace: () => graph.removeSelected(),
-    }[key];
-    if (!action || (isTyping(event) && key !== "ctrl+s")) return;
+    const action = key === "ctrl+s" ? saveNow : !element.hidden && !isTyping(event) && shortcuts[key];
+    if (!action || (document.querySelector("dialog") && action !== saveNow)) return;
     event.preventDefault();
-    action();
+    if (!document.querySelector("dialog")) action();
   });
 
-  return { title: "Patch", element, actions: saving, enter: () => graph.settle() };
+  return {
+    title: "Patch",
+    element,
+    actions: [button("New blank patch", () => newPatch({ blank: true }), ".quiet"), saving],
+    enter: () => graph.settle(),
+    leave: () => picture.stop(),
+  };
 }

@@ -1,25 +1,23 @@
-// The material of the object that was clicked.
+// The material of the selected object.
 
 import { control, hexFromColor, sentence } from "../common/controls.js";
 import { button, html, show } from "../common/dom.js";
-import { call, latest } from "../common/link.js";
+import { offers } from "../common/link.js";
+import { change, piece } from "../common/piece.js";
 
 const MAIN_OF_PBR = ["base_color", "metallic", "roughness"];
 const MAIN_OF_OTHERS = 4;
 
-export function materialPanel(presets, redraw) {
+export function materialPanel(redraw) {
   const element = html("section.group.material");
   let isExpanded = false;
 
-  async function edit(index, change) {
-    const material = await call("edit_material", { index, ...change });
+  /** @param {string | null} key */
+  async function edit(index, changes, key = null) {
+    const material = await change("edit_material", { index, ...changes }, key);
     redraw();
     return material;
   }
-  const slide = latest(
-    (index, name, value) => edit(index, { values: { [name]: value } }),
-    (index, name) => `${index} ${name}`,
-  );
 
   function swatch(material, [name, { base_color, metallic }]) {
     const onclick = async () => present(await edit(material.index, { preset: name }));
@@ -36,14 +34,18 @@ export function materialPanel(presets, redraw) {
 
   function present(material) {
     if (!material)
-      return show(element, html("h2", {}, "Material"), html("p.hint", {}, "Click an object to change its material."));
+      return show(
+        element,
+        html("h2", {}, "Material"),
+        html("p.hint", {}, "Choose an object, in the list or the picture, to change its material."),
+      );
     const { index, parameters, values, model, maps } = material;
     const revert = button("Revert", async () => present(await edit(index, {})), ".link");
     revert.hidden = !material.changed;
     const field = (parameter) =>
       control(parameter, values[parameter.name], (value) => {
         revert.hidden = false;
-        slide(index, parameter.name, value);
+        return edit(index, { values: { [parameter.name]: value } }, `material ${index} ${parameter.name}`);
       });
     const main =
       model === "pbr"
@@ -53,18 +55,15 @@ export function materialPanel(presets, redraw) {
     return show(
       element,
       html("h2", {}, "Material", revert),
-      html(
-        "p.subject",
-        {},
-        html("b", {}, material.name || `Object ${index + 1}`),
-        html("span", {}, material.preset ?? model),
-      ),
+      html("p.subject", {}, html("b", {}, material.title), html("span", {}, material.preset ?? model)),
       html(
         ".swatches",
         {},
-        Object.entries(presets).map((preset) => swatch(material, preset)),
+        Object.entries(offers.presets).map((preset) => swatch(material, preset)),
       ),
       main.map(field),
+      Boolean(piece.patch) &&
+        html("p.hint", {}, "Changes here are not saved in the patch. Make those in the Patch view."),
       maps.length > 0 &&
         html("p.hint", {}, `With maps for ${maps.map((map) => map.slice(0, -4).replaceAll("_", " ")).join(", ")}.`),
       html(
@@ -77,5 +76,5 @@ export function materialPanel(presets, redraw) {
   }
 
   present(null);
-  return { element, select: async (index) => present(index === null ? null : await call("material", { index })) };
+  return { element, present };
 }

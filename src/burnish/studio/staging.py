@@ -1,0 +1,125 @@
+"""From what a tab has open and a shot, to the scene and the camera that are drawn."""
+
+import dataclasses
+import threading
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from burnish.errors import BurnishError
+from burnish.scene import Camera, Environment, Ground, Scene, frame_scene
+from burnish.scene.camera import FOV
+from burnish.scene.skies import SKIES
+from burnish.studio.dressing import dressed
+from burnish.studio.folder import Folder
+from burnish.studio.shot import Shot, Size, View
+from burnish.studio.watch import Watch
+from burnish.studio.weight import Scales
+from burnish.studio.workpiece import Shown
+
+
+class Staged(NamedTuple):
+    scene: Scene
+    camera: Camera
+    view: View  # the like of the camera, for the user to orbit from
+    bounds: np.ndarray  # of the scene as it was read, 2×3
+    is_framed_apart: bool  # `burnish render` would frame this scene otherwise, so it must be given the view
+
+
+class Stager:
+    """Each step keeps its latest result, so that a moving camera is given the same scene again and again."""
+
+    def __init__(self, folder: Folder, scales: Scales) -> None:
+        self._folder, self._scales = folder, scales
+        self._one_at_a_time = threading.Lock()
+        self._watch = Watch()
+        self._environment = lru_cache(1)(self._read_environment)
+        self._posed, self._dressed, self._set = lru_cache(1)(_posed), lru_cache(1)(dressed), lru_cache(1)(_set)
+        self._extent, self._framing = lru_cache(1)(self._measure), lru_cache(2)(self._frame)
+
+    def load_environment(self, name: str) -> None:
+        """Read the environment that later shots will name. After a bad file, the one before stays."""
+        watch = self._watch
+        try:
+            self._environment(name)
+        except BurnishError:
+            self._watch = watch
+            raise
+
+    def environment_changed(self) -> bool:
+        """Whether its file has changed on disk. The next shot then reads it again."""
+        if not self._watch.has_changed():
+            return False
+        self._watch = Watch()
+        self._environment.cache_clear()
+        return True
+
+    def staged(self, shown: Shown, shot: Shot) -> Staged:
+        with self._one_at_a_time:
+            plain = shown.scene
+            scene = self._dressed(
+                self._posed(plain, shot.animation, shot.time), shown.dressings if shot.dressed else ()
+            )
+            is_rearranged = shot.animation is not None or any(each.hidden for _, each in shown.dressings)
+            light = scene.environment if shot.environment is None else self._environment(shot.environment)
+            scene = self._set(scene, light, shot.surroundings)
+            bounds = self._extent(plain)
+            if shot.view:
+                return Staged(scene, shot.view.camera, shot.view, bounds, False)
+            if shot.camera is not None and shot.camera >= len(scene.cameras):
+                raise BurnishError(f"the scene has no camera {shot.camera}")
+            if own := scene.camera if shot.camera is None else scene.cameras[shot.camera]:
+                return Staged(scene, own, _view_like(own, bounds), bounds, False)
+            # The scene is framed at rest and whole, so that the camera stays put while it plays or parts are hidden.
+            camera = self._framing(plain, shot.size)
+            view, is_apart = _view_like(camera, bounds), is_rearranged or self._scales.weigh(plain).is_heavy
+            return Staged(scene, view.camera if is_apart else camera, view, bounds, is_apart)
+
+    def _measure(self, scene: Scene) -> np.ndarray:
+        return self._scales.sketch(scene).bounds()
+
+    def _frame(self, scene: Scene, size: Size) -> Camera:
+        return frame_scene(self._scales.sketch(scene), size)
+
+    def _read_environment(self, name: str) -> Environment | None:
+        self._watch = Watch()
+        if name in ("none", *SKIES):
+            return None if name == "none" else Environment.load(name)
+        path = self._folder.path(name)
+        with self._watch.reading(path):
+            if not path.is_file():
+                raise BurnishError(f"cannot read {name}: no such file")
+            return Environment.load(path)
+
+
+def _posed(scene: Scene, animation: str | None, time: float) -> Scene:
+    if animation is None:
+        return scene
+    posed = scene.copy()
+    posed.pose(animation, time)
+    return posed
+
+
+def _set(scene: Scene, environment: Environment | None, shot: Shot) -> Scene:
+    """The scene with the shot's light, background and ground."""
+    settings: dict[str, Any] = shot.scene_settings | {"ground": ground_of(scene, shot)}
+    light = environment and dataclasses.replace(environment, **shot.environment_settings)
+    return dataclasses.replace(scene, environment=light, **settings)
+
+
+def ground_of(scene: Scene, shot: Shot) -> bool | Ground:
+    if not (scene.ground if shot.ground is None else shot.ground):
+        return False
+    if shot.ground_height is None:
+        return scene.ground or True
+    return dataclasses.replace(
+        scene.ground if isinstance(scene.ground, Ground) else Ground(), height=shot.ground_height
+    )
+
+
+def _view_like(camera: Camera, bounds: np.ndarray) -> View:
+    eye, ahead = camera.eye, -camera.world_from_camera[:3, 2]
+    nearest = float(np.linalg.norm(bounds[1] - bounds[0])) / 20 or 0.1
+    target = eye + ahead * max(np.dot(bounds.mean(0) - eye, ahead), nearest)
+    return View(tuple(eye.tolist()), tuple(target.tolist()), camera.fov or FOV.default, camera.height)

@@ -1,0 +1,65 @@
+"""How much work a scene is, and a lighter sketch of one that is too much to draw while things move."""
+
+import dataclasses
+import math
+import random
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from burnish.scene import Mesh, Scene
+
+# Costs are in triangles drawn by a CPU. A heavy scene takes it more than a second for each picture.
+_HEAVY = 3_000_000
+_SKETCH = 150_000
+_COST_OF_AN_OBJECT = 100  # spent on the host, whatever the device
+_GPU_SPEED = 50
+_FEWEST_SKETCHED = 32  # so that a model of a few large parts keeps them all
+
+
+class Weight(NamedTuple):
+    objects: int
+    triangles: int
+    cost: float
+
+    @property
+    def is_heavy(self) -> bool:
+        return self.cost > _HEAVY
+
+
+class Scales:
+    """Weighs for one device, and remembers the latest scenes, which are never changed."""
+
+    def __init__(self, is_cpu: bool) -> None:
+        self._speed = 1 if is_cpu else _GPU_SPEED
+        self.weigh = lru_cache(2)(self._weigh)
+        self.sketch = lru_cache(1)(self._sketch)
+        self._thinned = lru_cache(_FEWEST_SKETCHED)(_thinned)
+
+    def _weigh(self, scene: Scene) -> Weight:
+        uses = Counter(item.mesh for item in scene.objects)
+        triangles = sum(len(mesh.indices) * count for mesh, count in uses.items())
+        return Weight(len(scene.objects), triangles, triangles / self._speed + _COST_OF_AN_OBJECT * len(scene.objects))
+
+    def _sketch(self, scene: Scene) -> Scene:
+        """The scene itself unless it is heavy, and otherwise some of its objects, or some of their triangles."""
+        weight = self.weigh(scene)
+        if not weight.is_heavy:
+            return scene
+        # At random, because every nth object of a grid may lie in one row.
+        count = max(math.ceil(weight.objects * _SKETCH / weight.cost), min(weight.objects, _FEWEST_SKETCHED))
+        objects = [item.alone() for item in random.Random(0).sample(scene.objects, count)]
+        step = round(sum(len(item.mesh.indices) for item in objects) / self._speed / _SKETCH)
+        if step > 1:
+            for item in objects:
+                item.mesh = self._thinned(item.mesh, step)
+        return dataclasses.replace(scene, objects=objects)
+
+
+def _thinned(mesh: Mesh, step: int) -> Mesh:
+    """Every nth triangle, and only the vertices that those use."""
+    corners = mesh.indices[::step].ravel()
+    kept = {name: values[corners] for name in ("uvs", "colors") if (values := getattr(mesh, name)) is not None}
+    return Mesh(mesh.positions[corners], np.arange(len(corners)).reshape(-1, 3), **kept)
