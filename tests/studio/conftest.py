@@ -11,6 +11,7 @@ from pathlib import Path
 
 import aiohttp
 import pytest
+from yarl import URL
 
 from burnish import BurnishError
 from burnish.images import decode_image
@@ -80,6 +81,29 @@ def address(start_studio):
     return start_studio()
 
 
+class Restartable:
+    """A studio that can be stopped, and started again on the same port."""
+
+    def __init__(self, loop, root):
+        self._loop, self._root, self._port, self._running = loop, root, 0, AsyncExitStack()
+
+    def start(self, first="balls.toml", root=None):
+        studio = serving(Folder(root or self._root), first, host="127.0.0.1", port=self._port, token=None, device=None)
+        self.address = self._loop.run(self._running.enter_async_context(studio))
+        self._port = URL(self.address).port
+        return self.address
+
+    def stop(self):
+        self._loop.run(self._running.aclose())
+
+
+@pytest.fixture
+def restartable(loop, root):
+    studio = Restartable(loop, root)
+    yield studio
+    studio.stop()
+
+
 @pytest.fixture(scope="session")
 def http(loop):
     return loop.enter(lambda: aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()))
@@ -90,6 +114,7 @@ class Client:
 
     def __init__(self, loop, socket):
         self._loop, self._socket, self._ids, self.heard = loop, socket, itertools.count(1), []
+        self.work = None
 
     def send(self, name, /, **options):
         number = next(self._ids)
@@ -100,6 +125,7 @@ class Client:
         message = self._first(lambda message: message.get("id") == number and "progress" not in message)
         if "error" in message:
             raise BurnishError(message["error"])
+        self.work = message.get("work", self.work)
         return message["result"]
 
     def __call__(self, name, /, **options):
@@ -144,7 +170,7 @@ def browser():
     playwright = pytest.importorskip("playwright.sync_api", reason="the browser tests need Playwright")
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("the browser tests need Chromium on the PATH (Debian: apt install chromium)")
-    playwright.expect.set_options(timeout=90_000)
+    playwright.expect.set_options(timeout=60_000)
     with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
@@ -166,6 +192,7 @@ class Page:
 
     def after(self, action):
         """Do something, and return the sharp picture that it brings."""
+        self.wait_for_selector("main > :not([hidden]) .picture")
         self.evaluate("drafts = 0; addEventListener('shown', ({ detail }) => (drafts += detail.pace == 'moving'))")
         action()
         self.wait_for_function("() => drafts > 0")
@@ -195,20 +222,52 @@ class Page:
         self.locator("dialog input[type=text]").fill(name)
         self.keyboard.press("Enter")
 
+    def open(self, name):
+        self.press_button("Open…")
+        self.choose(name)
+
+    def show(self, view):
+        self.get_by_role("tab", name=view).click()
+
+    def slider(self, name):
+        return self.get_by_role("slider", name=name, exact=True)
+
+    def type_figure(self, name, figure, then="Enter"):
+        self.slider(name).press("Enter")
+        self.keyboard.type(str(figure))
+        self.keyboard.press(then)
+
+    def node(self, name, inside=""):
+        return self.locator(f"[data-name={name}] {inside}")
+
+    def drop(self, files):
+        script = """files => {
+            const dataTransfer = new DataTransfer();
+            for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+            dispatchEvent(new DragEvent("drop", { dataTransfer }));
+        }"""
+        self.evaluate(script, [[name, list(content)] for name, content in files.items()])
+
+    def downloaded(self, button):
+        with self.expect_download() as saving:
+            self.press_button(button)
+        return Path(saving.value.path()).read_bytes()
+
 
 @pytest.fixture
 def visit(browser, address):
     """Open a view in a new tab. A script error, a breach of the policy or a request elsewhere fails the test."""
-    faults = []
+    faults, own = [], ["blob:"]
     context = browser.new_context(
         viewport={"width": 900, "height": 560}, permissions=["clipboard-read", "clipboard-write"]
     )
-    context.set_default_timeout(90_000)
+    context.set_default_timeout(60_000)
     context.on("weberror", lambda error: faults.append(error.error))
     context.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
-    context.on("request", lambda request: request.url.startswith((address, "blob:")) or faults.append(request.url))
+    context.on("request", lambda request: request.url.startswith(tuple(own)) or faults.append(request.url))
 
-    def visit(view):
+    def visit(view, address=address):
+        own.append(address)
         page = context.new_page()
         page.goto(f"{address}#{view}")
         return Page(page)

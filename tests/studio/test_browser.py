@@ -4,55 +4,12 @@ import shlex
 
 import numpy as np
 import pytest
+from studio_helpers import MIDDLE, MODEL, brightness, centre, colour_at, differing, save_outside
 
-from burnish.files import write_bytes
 from burnish.images import encode_image, read_image
 from burnish.patch import Patch
 
 expect = pytest.importorskip("playwright.sync_api", reason="the browser tests need Playwright").expect
-
-MIDDLE = (0.5, 0.5)
-MODEL = """//! A plain model.
-//! formula: f = \\frac{\\rho}{\\pi}
-struct Parameters {
-    tone: vec3f, // = 0.5 in [0, 1]: Its colour.
-}
-fn brdf(p: Parameters, l: vec3f, v: vec3f) -> Lobes {
-    return Lobes(p.tone / PI, vec3f(0.0));
-}
-"""
-
-
-def colour_at(pixels, across):
-    return pixels[len(pixels) // 2, int(across * pixels.shape[1]), :3]
-
-
-def brightness(pixels):
-    return pixels[..., :3].mean(-1) * pixels[..., 3] / 255
-
-
-def centre(weights):
-    """From 0 to 1, across and down."""
-    rows, columns = np.indices(weights.shape)
-    return np.array([(columns * weights).sum(), (rows * weights).sum()]) / weights.sum() / weights.shape[::-1]
-
-
-def differing(a, b):
-    return (np.abs(brightness(a) - brightness(b)) > 3).mean()
-
-
-def drop(page, name, content):
-    script = """([name, bytes]) => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-        dispatchEvent(new DragEvent("drop", { dataTransfer }));
-    }"""
-    page.evaluate(script, [name, list(content)])
-
-
-def open_file(page, name):
-    page.press_button("Open…")
-    page.choose(name)
 
 
 def test_scene_controls_change_the_picture_and_the_command_reproduces_it(visit, cli, tmp_path, monkeypatch):
@@ -99,19 +56,19 @@ def test_dropped_files_open_and_their_names_stay_text(visit):
     page = visit("scene")
     page.picture()
     page.get_by_role("switch", name="Shadows").uncheck()
-    drop(page, "<b>cut.glb", b"glTF")
+    page.drop({"<b>cut.glb": b"glTF"})
     expect(page.locator(".notice.error")).to_contain_text("<b>cut.glb")
-    page.after(lambda: drop(page, "<i>flat.obj", b"v -1 0 0\nv 1 0 0\nv 0 2 0\nf 1 2 3\n"))
+    page.after(lambda: page.drop({"<i>flat.obj": b"v -1 0 0\nv 1 0 0\nv 0 2 0\nf 1 2 3\n"}))
     expect(page.locator("#title")).to_have_text("<i>flat.obj")
     green = np.full((4, 8, 3), (0.05, 1, 0.05), np.float32)
-    red, green, _ = colour_at(page.after(lambda: drop(page, "green.hdr", encode_image(green, ".hdr"))), 0.5)
+    red, green, _ = colour_at(page.after(lambda: page.drop({"green.hdr": encode_image(green, ".hdr")})), 0.5)
     assert green > 2 * red
 
 
 def test_a_patch_is_wired_saved_and_opened_again(visit, patch_file, cli, tmp_path):
     page = visit("patch")
     page.picture()
-    first = page.after(lambda: open_file(page, patch_file.name))
+    first = page.after(lambda: page.open(patch_file.name))
     looks, row = page.locator("[data-name=looks]"), page.locator("[data-name=row]")
     expect(looks.locator("output")).to_have_text("2")
 
@@ -141,22 +98,21 @@ def test_a_patch_is_wired_saved_and_opened_again(visit, patch_file, cli, tmp_pat
 
     place = row.evaluate("node => node.style.translate")
     page.reload()
-    page.picture()
-    assert differing(page.after(lambda: open_file(page, patch_file.name)), wired) < 1e-3
+    assert differing(page.picture(), wired) < 1e-3
     assert row.evaluate("node => node.style.translate") == place
 
 
 def test_errors_show_on_their_node_and_outside_edits_are_kept(visit, patch_file):
     page = visit("patch")
     page.picture()
-    good, text = page.after(lambda: open_file(page, patch_file.name)), patch_file.read_text()
-    kept = page.after(lambda: write_bytes(patch_file, text.replace("roughness = 0.5", "roughness = 5").encode()))
+    good, text = page.after(lambda: page.open(patch_file.name)), patch_file.read_text()
+    kept = page.after(lambda: save_outside(patch_file, text.replace("roughness = 0.5", "roughness = 5").encode()))
     expect(page.locator("[data-name=looks] .problem")).to_contain_text("roughness must be")
     assert differing(kept, good) < 1e-3
 
-    page.after(lambda: write_bytes(patch_file, text.encode()))
+    page.after(lambda: save_outside(patch_file, text.encode()))
     page.after(lambda: page.slide(page.get_by_role("slider", name="Roughness"), 0.2))
-    write_bytes(patch_file, (text + "# theirs\n").encode())
+    save_outside(patch_file, (text + "# theirs\n").encode())
     expect(page.locator(".banners")).to_contain_text("unsaved edits")
     page.press_button("Save patch")
     page.press_button("Cancel")
@@ -170,17 +126,22 @@ def test_the_sun_the_light_and_the_parameters_drive_the_brdf_view(visit):
     first, lit = page.picture(), page.locator(".lit .picture")
     moved = page.after(lambda: page.drag(lit, MIDDLE, lit, (0.7, 0.7)))
     assert (centre(brightness(first)) < 0.5).all() and (centre(brightness(moved)) > 0.5).all()
-    assert float(page.get_by_role("slider", name="Azimuth", exact=True).get_attribute("aria-valuenow")) > 20
+    assert -80 < float(page.slider("Light azimuth").get_attribute("aria-valuenow")) < -10
 
-    lobe = page.locator(".lobes canvas")
+    lobe, light = page.locator(".lobes canvas"), page.locator(".polar polyline.incoming")
+    ray = light.get_attribute("points")
+    page.after(lambda: page.drag(lit, MIDDLE, lit, (0.55, 0.55)))
+    expect(light).not_to_have_attribute("points", ray)
     for action in (
-        lambda: page.slide(page.get_by_role("slider", name="Light altitude"), 0.2),
+        lambda: page.drag(lit, MIDDLE, lit, (0.4, 0.7)),
+        lambda: page.slide(page.get_by_role("slider", name="Light altitude"), 0.7),
         lambda: page.drag(lobe, MIDDLE, lobe, (0.8, 0.6)),
     ):
         before = lobe.evaluate("canvas => canvas.toDataURL()")
         action()
         page.wait_for_function("old => document.querySelector('.lobes canvas').toDataURL() != old", arg=before)
 
+    moved = page.picture()
     page.get_by_role("switch", name="Isotropic").check()
     along, across = (page.get_by_role("slider", name=f"{axis} roughness") for axis in "XY")
     assert differing(page.after(lambda: page.slide(across, 0.6)), moved) > 0.005
@@ -205,16 +166,16 @@ def test_an_answer_explains_itself_and_sets_the_controls(visit):
 
 
 def test_a_model_file_reloads_with_its_errors_in_place(visit, root):
-    write_bytes(root / "mine.wgsl", MODEL.encode())
+    save_outside(root / "mine.wgsl", MODEL.encode())
     page = visit("brdf")
     page.picture()
-    open_file(page, "mine.wgsl")
+    page.open("mine.wgsl")
     expect(page.get_by_role("slider", name="Tone")).to_be_visible()
     grey = page.picture()
-    kept = page.after(lambda: write_bytes(root / "mine.wgsl", MODEL.replace("p.tone", "p.tint").encode()))
+    kept = page.after(lambda: save_outside(root / "mine.wgsl", MODEL.replace("p.tone", "p.tint").encode()))
     expect(page.locator(".fault .faulty")).to_contain_text("7    return Lobes(p.tint")
     assert differing(kept, grey) < 1e-3
-    brighter = page.after(lambda: write_bytes(root / "mine.wgsl", MODEL.replace(" / PI", "").encode()))
+    brighter = page.after(lambda: save_outside(root / "mine.wgsl", MODEL.replace(" / PI", "").encode()))
     expect(page.locator(".slot0 [data-law=energy]")).to_have_attribute("data-holds", "false")
     assert brightness(brighter).mean() > 1.2 * brightness(grey).mean()
 

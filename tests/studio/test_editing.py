@@ -1,6 +1,6 @@
 import pytest
+from studio_helpers import save_outside
 
-from burnish.files import write_bytes
 from burnish.patch import Patch
 from burnish.studio.editor import ConflictError, Editor
 
@@ -37,13 +37,13 @@ def test_a_broken_patch_opens_so_that_it_can_be_mended(tab, patch_file):
 def test_an_outside_edit_reloads_and_a_broken_one_waits(tab, patch_file):
     text = patch_file.read_text()
     tab("open", name=patch_file.name)
-    write_bytes(patch_file, b"\xef\xbb\xbf" + text.replace("0.4", "0.3").replace("\n", "\r\n").encode())
+    save_outside(patch_file, b"\xef\xbb\xbf" + text.replace("0.4", "0.3").replace("\n", "\r\n").encode())
     assert inputs(tab.event(), "ball")["radius"]["values"] == [0.3]
-    write_bytes(patch_file, b"[nodes.")
+    save_outside(patch_file, b"[nodes.")
     state = tab.event()
     assert "not valid TOML" in state["patch"]["conflict"] and state["objects"] == 2
     assert "changed outside" in tab("save_patch", places={})["question"]
-    write_bytes(patch_file, text.encode())
+    save_outside(patch_file, text.encode())
     assert tab.event()["patch"]["conflict"] is None
 
 

@@ -1,0 +1,167 @@
+"""In the browser: all that a model has can be seen, at any width and by keyboard alone."""
+
+import numpy as np
+import pytest
+from studio_helpers import MIDDLE, centre, colour_at, differing, model_with_everything
+
+from burnish.images import decode_image
+from burnish.patch import Patch
+
+expect = pytest.importorskip("playwright.sync_api", reason="the browser tests need Playwright").expect
+
+# Each text that is cut short, lies outside the window, or is too faint on the worst colour behind it.
+FAULTS = """() => {
+  const colours = (text) => (text.match(/rgba?\\([^)]*\\)/g) ?? []).map((each) => [...each.match(/[\\d.]+/g).map(Number), 1]);
+  const over = (top, below, alpha = top[3]) => [0, 1, 2].map((i) => top[i] * alpha + below[i] * (1 - alpha));
+  const linear = (byte) => (byte < 11 ? byte / 3295 : ((byte / 255 + 0.055) / 1.055) ** 2.4);
+  const luminance = ([r, g, b]) => 0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b) + 0.05;
+  function behind(element) {
+    if (!element) return [[0, 0, 0]];
+    const style = getComputedStyle(element);
+    const plain = behind(element.parentElement).map((below) => over(colours(style.backgroundColor)[0] ?? [0, 0, 0, 0], below));
+    return [...plain, ...colours(style.backgroundImage).map((stop) => over(stop, plain[0]))];
+  }
+  const opacity = (element) => (element ? getComputedStyle(element).opacity * opacity(element.parentElement) : 1);
+  const hasText = (element) => [...element.childNodes].some((node) => node.data?.trim()) || element.matches("[type=text], select");
+  return [...document.body.querySelectorAll("*")].filter((each) => hasText(each) && each.checkVisibility({ visibilityProperty: true })).flatMap((each) => {
+    const [ink] = colours(getComputedStyle(each)[each.matches("text") ? "fill" : "color"]);
+    const ratios = behind(each).map((below) => luminance(over(ink, below, opacity(each))) / luminance(below));
+    const isOnSheet = each.closest(".sheet");
+    return [
+      Math.min(...ratios.map((ratio) => Math.max(ratio, 1 / ratio))) < 4.5 && "faint",
+      !isOnSheet && each.matches("span, button") && each.scrollWidth > each.clientWidth + 1 && each.clientWidth && "cut short",
+      !isOnSheet && each.getBoundingClientRect().right > innerWidth + 1 && "outside",
+    ].filter(Boolean).map((fault) => `${fault}: ${each.textContent || each.ariaLabel}`);
+  });
+}"""
+
+
+def menu(page, name):
+    return page.get_by_role("combobox", name=name, exact=True)
+
+
+def tab_to(page, locator):
+    for _ in range(150):
+        if locator.evaluate("element => element == document.activeElement"):
+            return
+        page.keyboard.press("Tab")
+    pytest.fail(f"Tab never reaches {locator}")
+
+
+def test_a_models_alternatives_can_be_chosen_and_played(visit, root):
+    model_with_everything(root / "everything.glb")
+    page = visit("scene")
+    page.get_by_role("switch", name="Shadows").uncheck()
+    page.open("everything.glb")
+    expect(page.locator(".objects button")).to_have_text(["card"])
+    front = page.after(lambda: menu(page, "Camera").select_option(label="front"))
+    assert colour_at(front, 0.5).argmax() == 0
+    assert colour_at(page.after(lambda: menu(page, "Variant").select_option(label="blue")), 0.5).argmax() == 2
+
+    menu(page, "Animation").select_option(label="Slide")
+    moved = page.after(lambda: page.type_figure("Time", 1))
+    assert centre(moved[..., 3])[0] > centre(front[..., 3])[0] + 0.05
+    page.press_button("Play")
+    expect(page.slider("Time")).not_to_have_attribute("aria-valuenow", "1")
+    page.press_button("Pause")
+
+    menu(page, "Scene").select_option(label="Pair")
+    expect(page.locator(".objects button")).to_have_text(["card", "spike"])
+    both = page.after(lambda: menu(page, "Camera").select_option(label="Default"))
+    page.press_button("spike")
+    expect(page.locator(".outline")).to_be_visible()
+    assert page.after(page.get_by_role("switch", name="Show spike").uncheck)[..., 3].sum() < both[..., 3].sum()
+    lying = page.after(lambda: page.press_button("Z is up"))
+    assert lying[..., 3].any(1).sum() < 0.8 * both[..., 3].any(1).sum()
+    expect(page.get_by_role("switch", name="Show spike")).not_to_be_checked()
+
+
+def test_the_ground_has_a_height(visit):
+    page = visit("scene")
+    page.get_by_role("combobox", name="Light").select_option("white")
+    page.locator(".scene .picture").press("ArrowDown")
+    touching = page.after(page.get_by_role("switch", name="Ground shadow").check)
+    assert (
+        differing(page.after(lambda: page.type_figure("Ground height", -1.5))[..., [3] * 4], touching[..., [3] * 4])
+        > 0.01
+    )
+
+
+def test_a_trace_refines_restarts_and_is_saved_denoised(visit):
+    pytest.importorskip("mitsuba_oidn", reason="denoising is an extra")
+    page = visit("scene")
+    page.set_viewport_size({"width": 390, "height": 400})
+    page.get_by_role("combobox", name="Light").select_option("studio")
+    page.evaluate("counts = []; addEventListener('shown', ({ detail }) => counts.push(detail.samples))")
+    page.get_by_role("switch", name="Trace").check()
+    noisy = page.after(lambda: page.type_figure("Samples", 4))
+    expect(page.locator(".samples")).to_have_text("4 of 4 samples")
+    smooth = page.after(page.get_by_role("switch", name="Denoise").check)
+    assert page.evaluate("counts.slice(counts.indexOf(4))")[:2] == [4, None]
+    assert np.abs(np.diff(smooth, axis=0)).sum() < np.abs(np.diff(noisy, axis=0)).sum()
+    saved = decode_image(page.downloaded("Save picture"), "saved.png").astype(int)
+    assert differing(saved, smooth) < 1e-3
+
+
+def test_a_blank_patch_is_built_by_keyboard_alone(visit, root):
+    page = visit("patch")
+    tab_to(page, page.get_by_role("button", name="New blank patch"))
+    page.keyboard.press("Enter")
+    expect(page.locator(".node")).to_have_count(1)
+    page.keyboard.press("a")
+    page.choose("sphere")
+    expect(page.node("sphere", ".outlet")).to_be_focused()
+    page.keyboard.press("Enter")
+    page.choose("mesh")
+    expect(page.node("sphere", ".outlet")).to_be_focused()
+    page.keyboard.press("Control+s")
+    page.choose("by keys")
+    expect(page.locator("#title")).to_have_text("by keys.toml")
+    assert Patch.load(root / "by keys.toml").get("out.mesh") == {"from": "sphere"}
+
+
+def test_a_folded_pin_takes_a_wire(visit):
+    page = visit("patch")
+    page.press_button("Add node")
+    page.choose("LoadImage")
+    page.node("load_image", ".outlet").hover()
+    page.mouse.down()
+    page.node("looks", "header").hover()
+    page.node("looks", "[data-pin=normal_map]").hover()
+    page.mouse.up()
+    expect(page.node("looks", "[data-pin=normal_map]")).to_contain_text("load_image")
+    page.drag(page.node("load_image", ".outlet"), MIDDLE, page.node("looks", "header"), MIDDLE)
+    page.choose("emissive map")
+    expect(page.node("looks", "[data-pin=emissive_map]")).to_contain_text("load_image")
+
+
+def test_menus_keep_their_focus(visit):
+    page = visit("brdf")
+    tab_to(page, models := menu(page, "Model").first)
+    page.keyboard.press("ArrowUp")
+    expect(page.locator(".card.slot0 h3")).to_contain_text("cook-torrance")
+    expect(models).to_be_focused()
+    tab_to(page, onward := page.get_by_role("button", name="Next"))
+    page.keyboard.press("Enter")
+    expect(page.locator(".quiz small")).to_have_text("2 of 6")
+    expect(onward).to_be_focused()
+    page.get_by_role("button", name="Open…").press("Enter")
+    page.locator("dialog input[type=text]").press("Escape")
+    expect(page.get_by_role("button", name="Open…")).to_be_focused()
+
+
+@pytest.mark.parametrize("width", [390, 1024, 2560])
+def test_every_view_can_be_seen_and_read(visit, width):
+    page = visit("scene")
+    page.set_viewport_size({"width": width, "height": 760})
+    page.press_button("out[0]")
+    page.press_button("Light")
+    for view, parts in {"Scene": [], "Patch": [".sheet"], "BRDF": [".lobes", ".polar .plot", ".albedo .plot"]}.items():
+        page.show(view)
+        if view == "BRDF":
+            page.get_by_role("switch", name="Compare with another").check()
+            expect(page.locator(".slot1 [data-law=energy]")).to_be_visible()
+        for part in (".picture", *parts):
+            box = page.locator(f"main > :not([hidden]) {part}").bounding_box()
+            assert box["width"] > 200 and box["height"] > 100 and 0 <= box["x"] <= width + 1 - box["width"], part
+        assert page.evaluate(FAULTS) == [], view
