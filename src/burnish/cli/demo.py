@@ -1,9 +1,11 @@
 """`burnish demo`: a picture of the built-in scene."""
 
 import argparse
+from contextlib import nullcontext
 from pathlib import Path
 
 from burnish.cli.picture_options import add_picture_arguments, picture_options
+from burnish.cli.progress import progress
 from burnish.demo import demo_scene
 from burnish.overwriting import default_output
 from burnish.rendering import Renderer
@@ -20,5 +22,6 @@ def run(arguments: argparse.Namespace) -> None:
     output = arguments.output or default_output(Path("demo.png"))
     options["passes"] = [pass_for(output)]
     with Renderer(arguments.device) as renderer:
-        renderer.render(demo_scene(), **options).save(output)
+        with progress("Tracing") if arguments.quality == "traced" else nullcontext() as report:
+            renderer.render(demo_scene(), progress=report, **options).save(output)
         print(f"Wrote {output} with {renderer.adapter}")

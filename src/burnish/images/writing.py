@@ -53,14 +53,44 @@ def _encode_png(pixels: np.ndarray) -> bytes:
     filtered[:, 0] = _PNG_FILTER_UP
     filtered[0, 1:] = rows[0]
     np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
-    chunks = (
-        b"IHDR" + struct.pack(">IIBB3x", width, height, 8 * pixels.itemsize, _PNG_COLOR_TYPES[channels]),
-        b"tEXtSoftware\0" + SIGNATURE.encode(),
-        b"IDAT" + isal_zlib.compress(filtered.data, 2),
-        b"IEND",
-    )
-    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", isal_zlib.crc32(chunk)) for chunk in chunks)
-    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+    return _png_file(filtered, width, 8 * pixels.itemsize, channels)
+
+
+def encode_mask(inside: np.ndarray, corner: tuple[int, int], size: tuple[int, int]) -> bytes:
+    """An 8-bit PNG of this size that is 0, but 255 where the booleans with their top left at `corner` are true."""
+    (x, y), (height, width) = corner, inside.shape
+    rows = np.zeros((size[1], 1 + size[0]), np.uint8)  # each starts with a 0, for no filter
+    np.multiply(inside, np.uint8(255), out=rows[y : y + height, 1 + x : 1 + x + width])
+    return _png_file(rows, size[0], 8, 1)
+
+
+def _png_file(filtered: np.ndarray, width: int, bits: int, channels: int) -> bytes:
+    chunks = {
+        b"IHDR": struct.pack(">IIBB3x", width, len(filtered), bits, _PNG_COLOR_TYPES[channels]),
+        b"tEXt": b"Software\0" + SIGNATURE.encode(),
+        b"IDAT": isal_zlib.compress(filtered.data, 1),
+        b"IEND": b"",
+    }
+    pieces = [b"\x89PNG\r\n\x1a\n"]
+    for kind, data in chunks.items():
+        pieces += [
+            struct.pack(">I", len(data)),
+            kind,
+            data,
+            struct.pack(">I", isal_zlib.crc32(data, isal_zlib.crc32(kind))),
+        ]
+    return b"".join(pieces)
+
+
+def over_white(rgba: np.ndarray) -> np.ndarray:
+    """RGB, for files that have no alpha. NumPy would take ten times as long over so short a last axis."""
+    from PIL import Image
+
+    picture = Image.fromarray(np.ascontiguousarray(rgba))
+    if rgba[..., 3].min() < 255:
+        picture, front = Image.new("RGB", picture.size, "white"), picture
+        picture.paste(front, mask=front)
+    return np.frombuffer(picture.tobytes("raw", "RGB"), np.uint8).reshape(*rgba.shape[:2], 3)
 
 
 def _encode_with_pillow(pixels: np.ndarray, suffix: str) -> bytes:
