@@ -2,7 +2,6 @@ import io
 
 import pytest
 
-from burnish.dataset.job import Outcome
 from burnish.dataset.pool import Pool
 from burnish.dataset.worker import Worker
 
@@ -10,8 +9,8 @@ from burnish.dataset.worker import Worker
 def _run_here(pool, jobs):
     worker = Worker(io.BytesIO(), pool._settings, pool._scratch, None, 2)
     for job in jobs:
-        outcome = Outcome(job, worker.renderer.adapter)
-        worker.finish(outcome, worker.loader.submit(worker.load, outcome))
+        outcome, loading = worker.accept(job)
+        worker.finish(outcome, loading)
         yield outcome
 
 
@@ -19,3 +18,10 @@ def _run_here(pool, jobs):
 def run_here():
     """Takes a MonkeyPatch, and puts the worker in this process: a new one spends seconds compiling shaders."""
     return lambda patch: patch.setattr(Pool, "run", _run_here)
+
+
+@pytest.fixture(scope="module")
+def without_processes(run_here):
+    with pytest.MonkeyPatch.context() as patch:
+        run_here(patch)
+        yield

@@ -1,9 +1,15 @@
 import os
+from pathlib import Path
 
 import pytest
 
 from burnish import BurnishError
-from burnish.dataset.inputs import checked_shard, find_sources, name_sources
+from burnish.dataset import naming
+from burnish.dataset.inputs import checked_shard, find_sources
+
+
+def name_sources(sources, earlier):
+    return naming.name_sources({source: Path(source).stem for source in sources}, earlier)
 
 
 def touch(root, *names):
@@ -17,7 +23,7 @@ def test_a_folder_gives_each_model_once(tmp_path):
     models = touch(tmp_path, "a.glb", "deep/er/B.STL", "deep/c d.obj")
     touch(tmp_path, "._a.glb", ".git/x.glb", "notes.txt", "deep/c d.mtl", "out/a/points.ply")
     (tmp_path / "deep/loop").symlink_to(tmp_path)
-    assert find_sources([tmp_path, tmp_path / "deep/../a.glb"], tmp_path / "out") == models
+    assert list(find_sources([tmp_path, tmp_path / "deep/../a.glb"], tmp_path / "out")) == models
 
 
 def test_a_list_as_people_save_it(tmp_path, monkeypatch):
@@ -25,7 +31,7 @@ def test_a_list_as_people_save_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = f'\ufeffnear.glb \r\n\r\n# a comment\r\n"{tmp_path}/sub/é b.glb"\r\nsub\\c.glb\r\n../more\r\ngone.glb'
     (tmp_path / "lists/All.TXT").write_bytes(text.encode())
-    assert find_sources("lists/All.TXT", tmp_path / "out") == sorted([*models, str(tmp_path / "lists/gone.glb")])
+    assert list(find_sources("lists/All.TXT", tmp_path / "out")) == sorted([*models, str(tmp_path / "lists/gone.glb")])
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
@@ -69,3 +75,35 @@ def test_shards_count_from_zero_or_from_one():
     for wrong in ("4/3", "0/0", "-1/2", "2", (1, 2, 3)):
         with pytest.raises(BurnishError, match="I/N"):
             checked_shard(wrong)
+
+
+def test_names_keep_combining_marks():
+    names = ["कुर्सी", "करसी", "เก้าอี้", "e\u0301"]
+    assert list(name_sources([f"/{name}.glb" for name in names], {}).values()) == [*names[:3], "é"]
+
+
+@pytest.mark.parametrize("tail", [" z", "\tZ", ",z", " up=z", "; UP: z", " --up z", " z-up"])
+def test_a_list_gives_each_file_its_up_axis(tmp_path, tail):
+    touch(tmp_path, "a b.stl", "c.stl", "more/d.stl", "part z/e.stl")
+    (tmp_path / "list.txt").write_text(f'"a b.stl"{tail}\nc.stl\nmore{tail}\npart z\n')
+    assert [each.up for each in find_sources(tmp_path / "list.txt", tmp_path / "out").values()] == [
+        "z",
+        None,
+        "z",
+        None,
+    ]
+
+
+@pytest.mark.parametrize(("text", "message"), [("a.stl x", "line 1: the up axis"), ("a.stl y\na.stl z", "two up axes")])
+def test_an_up_axis_that_cannot_be(tmp_path, text, message):
+    touch(tmp_path, "a.stl")
+    (tmp_path / "list.txt").write_text(text)
+    with pytest.raises(BurnishError, match=message):
+        find_sources(tmp_path / "list.txt", tmp_path / "out")
+
+
+def test_a_folder_is_the_root_of_its_models(tmp_path):
+    touch(tmp_path, "in/a/models/a.obj", "else/where/b.obj", "lone.obj")
+    (tmp_path / "in/link").symlink_to(tmp_path / "else")
+    found = find_sources([tmp_path / "in/a", tmp_path / "in", tmp_path / "lone.obj"], tmp_path / "out")
+    assert [each.root for each in found.values()] == [str(tmp_path / "else"), str(tmp_path / "in"), None]

@@ -13,9 +13,13 @@ import pytest
 from dataset_models import QUICK, QUICK_FLAGS, contents, read_manifest, write_boxes
 
 import burnish as bn
+from burnish.dataset.pool import Pool, chosen_device
+from burnish.errors import DeviceError
 
 NAMES = "abcd"
 SETTINGS = QUICK | {"cameras": "random"}
+LOCAL = {"host": "127.0.0.1", "protocol": "tcp://", "silence_logs": 50}
+LOCAL |= {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
 
 # Python runs this at the start of every process that has its folder on the path. It makes the opening of a file go
 # wrong while `faults/KIND-WORD` exists and the file's path has WORD in it.
@@ -175,9 +179,8 @@ def test_workers_that_cannot_start_stop_the_run_with_the_cause(models, faults, t
 def test_dask_goes_on_when_a_worker_is_killed(models, undisturbed, faults, tmp_path):
     distributed = pytest.importorskip("distributed")
     (faults / "hang-c.glb").touch()
-    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
     with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, silence_logs=50, **local) as cluster,
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **LOCAL) as cluster,
         ThreadPoolExecutor() as threads,
     ):
         run = threads.submit(bn.make_dataset, models, tmp_path / "out", scheduler=cluster.scheduler_address, **SETTINGS)
@@ -192,3 +195,31 @@ def test_dask_goes_on_when_a_worker_is_killed(models, undisturbed, faults, tmp_p
         children = psutil.Process().children(recursive=True)
         assert not [each for each in children if not has_ended(each) and "dataset.worker" in " ".join(each.cmdline())]
     assert contents(tmp_path / "out") == undisturbed
+
+
+def test_dask_names_a_node_that_cannot_render_and_goes_on(models, undisturbed, tmp_path, monkeypatch, run_here):
+    distributed = pytest.importorskip("distributed")
+    run_here(monkeypatch)
+    render, broken, devices = Pool.run, {0}, set()
+
+    def run(pool, jobs):
+        devices.add(chosen_device(pool._slots[0].device))
+        if distributed.get_worker().name in broken:
+            raise DeviceError("a worker could not start: no driver")
+        return render(pool, jobs)
+
+    monkeypatch.setattr(Pool, "run", run)
+    monkeypatch.setattr("burnish.dataset.cluster._SECONDS_BEFORE_SAYING", 0)
+    monkeypatch.setattr("burnish.dataset.cluster._LEAST_SECONDS_TO_WAIT", 0)
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **LOCAL) as cluster:
+        settings = SETTINGS | {"scheduler": cluster.scheduler_address, "device": "cpu,cpu"}
+        with pytest.warns(bn.BurnishWarning, match=r"without one of the Dask workers\. 0 at tcp://.* no driver"):
+            assert bn.make_dataset(models, tmp_path / "one", **settings).ok == 4
+        assert contents(tmp_path / "one") == undisturbed and len(devices) == 1
+        broken.add(1)
+        with pytest.warns(bn.BurnishWarning), pytest.raises(DeviceError, match=r"no Dask worker can render.*no driver"):
+            bn.make_dataset(models, tmp_path / "none", **settings)
+        cluster.scale(0)
+        wait_for(lambda: not cluster.scheduler.workers)
+        with pytest.warns(bn.BurnishWarning, match="no workers"), pytest.raises(bn.BurnishError, match="no workers"):
+            bn.make_dataset(models, tmp_path / "none", timeout=0.9, **settings)

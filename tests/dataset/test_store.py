@@ -11,11 +11,11 @@ from dataset_models import contents, read_manifest
 
 from burnish import BurnishError
 from burnish.dataset import shards
-from burnish.dataset.job import Outcome
+from burnish.dataset.job import Outcome, Reading
 from burnish.dataset.settings import checked_settings
 from burnish.dataset.store import Store
 
-SOURCES = [f"/models/{name}.glb" for name in "abcde"]
+SOURCES = {f"/models/{name}.glb": Reading() for name in "abcde"}
 
 
 def store_in(folder, shard=(0, 1), **settings):
@@ -28,7 +28,7 @@ def made(store, job, is_tar=False):
         place.write_bytes(data + shards.END_OF_TAR)
     else:
         place.mkdir()
-        (place / "model.json").write_text("{}")
+        (place / "model.json").write_text(json.dumps({"generator": "Burnish", "files": []}))
     return Outcome(job, scratch=str(place), bytes=len(data))
 
 
@@ -119,17 +119,50 @@ def test_other_settings_are_refused_and_nothing_changes(tmp_path):
 @pytest.mark.parametrize("file", ["dataset.json", "manifest.jsonl"])
 def test_a_newer_format_is_refused(tmp_path, file):
     run(tmp_path, 1)
-    (tmp_path / file).write_text(json.dumps(json.loads((tmp_path / file).read_text()) | {"version": 2}))
-    with pytest.raises(BurnishError, match="format version 2"):
+    (tmp_path / file).write_text(json.dumps(json.loads((tmp_path / file).read_text()) | {"version": 3}))
+    with pytest.raises(BurnishError, match="format version 3"):
         run(tmp_path)
 
 
-def test_a_folder_of_the_users_is_never_replaced(tmp_path):
+@pytest.mark.parametrize(
+    ("name", "text"), [("mine.txt", "mine"), ("model.json", '{"version": 1}'), ("model.json", "[")]
+)
+def test_a_folder_of_the_users_is_never_replaced(tmp_path, name, text):
     (tmp_path / "b").mkdir()
-    (tmp_path / "b/mine.txt").write_text("mine")
+    (tmp_path / "b" / name).write_text(text)
     run(tmp_path)
     assert "in the way" in read_manifest(tmp_path)["b"]["reason"]
-    assert contents(tmp_path / "b") == {"mine.txt": b"mine"}
+    assert contents(tmp_path / "b") == {name: text.encode()}
+
+
+@pytest.mark.parametrize(
+    ("format", "name"),
+    [
+        ("webdataset", "shard-000001.tar"),
+        ("coco", "annotations.json"),
+        ("bop", "camera.json"),
+        ("trellis", "metadata.csv"),
+    ],
+)
+def test_a_new_dataset_does_not_begin_over_the_users_files(tmp_path, format, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(BurnishError, match="in the way"):
+        run(tmp_path, format=format)
+    assert contents(tmp_path) == {name: b"mine"}
+
+
+def test_a_tar_that_the_user_adds_later_is_kept(tmp_path):
+    run(tmp_path, 1, format="webdataset")
+    (tmp_path / "shard-000001.tar").write_bytes(theirs := shards.tar_member("mine/0.png", b"1") + shards.END_OF_TAR)
+    run(tmp_path, format="webdataset")
+    assert (tmp_path / "shard-000001.tar").read_bytes() == theirs
+
+
+def test_what_a_killed_shard_left_is_not_kept_beside_a_whole_runs_copy(tmp_path):
+    run(tmp_path, 2, shard=(0, 2), format="webdataset")
+    cut_last_row(tmp_path)
+    assert run(tmp_path, format="webdataset") == "bcde"
+    assert sorted("".join(map(models_in, tmp_path.glob("*.tar")))) == list("abcde")
 
 
 def test_shards_share_a_folder_but_one_shard_runs_once(tmp_path):
@@ -138,8 +171,9 @@ def test_shards_share_a_folder_but_one_shard_runs_once(tmp_path):
         jobs, _ = first.plan(SOURCES)
         unfinished = [made(first, job) for job in jobs]
         assert run(tmp_path, shard=(1, 2)) == "bd"
-        with pytest.raises(BurnishError, match="another run"):
-            run(tmp_path, shard=(0, 2))
+        for overlapping in (0, 2), (0, 1), (1, 3):
+            with pytest.raises(BurnishError, match="another run"):
+                run(tmp_path, shard=overlapping)
         for outcome in unfinished:
             first.add(outcome)
     assert sorted(read_manifest(tmp_path)) == list("abcde")

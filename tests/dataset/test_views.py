@@ -6,8 +6,10 @@ import pytest
 from dataset_models import write_box
 
 import burnish as bn
+from burnish.dataset.job import Job
+from burnish.dataset.normalization import Edits, Normalization
 from burnish.dataset.settings import checked_settings
-from burnish.dataset.staging import normalize, stage_model
+from burnish.dataset.staging import Stage
 from burnish.images import write_image
 
 POSE = bn.Camera.look_at((1, 2, 2)).world_from_camera.tolist()
@@ -69,9 +71,9 @@ def test_given_cameras_keep_their_pose_and_intrinsics(tmp_path):
     path = poses_file(tmp_path, fl_x=50, fl_y=60, cx=31, cy=22, w=64.0, h=48, k1=0, frames=frames)
     settings = checked_settings({"cameras": path})
     assert (settings.size, settings.views) == ((64, 48), 2)
-    assert np.array_equal(settings.rig[1].world_from_camera, POSE)
-    assert settings.rig[0].intrinsics((64, 48)).tolist() == [[50, 0, 31], [0, 60, 22], [0, 0, 1]]
-    assert settings.rig[1].intrinsics((32, 24))[0].tolist() == [35, 0, 15.5]
+    assert np.array_equal(settings.given_cameras[1].world_from_camera, POSE)
+    assert settings.given_cameras[0].intrinsics((64, 48)).tolist() == [[50, 0, 31], [0, 60, 22], [0, 0, 1]]
+    assert settings.given_cameras[1].intrinsics((32, 24))[0].tolist() == [35, 0, 15.5]
     (camera,) = cameras(cameras=poses_file(tmp_path, camera_angle_x=math.pi / 2), size=(80, 40))
     assert np.allclose(camera.intrinsics((80, 40)), [[40, 0, 40], [0, 40, 20], [0, 0, 1]])
 
@@ -82,8 +84,11 @@ def test_given_cameras_keep_their_pose_and_intrinsics(tmp_path):
         ({"frames": []}, {}, "needs"),
         ({"frames": [{"transform_matrix": POSE}, {}]}, {}, "frame 1: it has no transform_matrix"),
         ({"frames": [{"transform_matrix": np.diag([2, 2, 2, 1]).tolist()}]}, {}, "no scale"),
-        ({"k1": 0.1, "camera_model": " opencv"}, {}, "set k1 to 0"),
-        ({"camera_model": "OPENCV_FISHEYE"}, {}, "camera_model 'OPENCV_FISHEYE'"),
+        ({"k4": 0.1, "camera_model": " opencv"}, {}, "set k4 to 0"),
+        ({"camera_model": "EQUIRECTANGULAR"}, {}, "camera_model 'EQUIRECTANGULAR'"),
+        ({"distortion_params": [0.1, 0, 0, 0]}, {}, "distortion_params"),
+        ({"distortion_params": [0.1, 0, 0, 0, 0, 0], "k1": 0.2}, {}, "disagree"),
+        ({"distortion_params": [0.1, 0, 0, 0, 0, 0]}, {"format": "bop"}, "cannot hold a lens with distortion"),
         ({"fl_x": "wide"}, {}, "fl_x"),
         ({}, {"views": 2}, "has 1"),
         ({}, {"distance": 2}, "leave out"),
@@ -109,6 +114,13 @@ def test_given_cameras_that_cannot_be_rendered(tmp_path, content, settings, mess
         ({"tonemap": "filmic"}, "tonemap"),
         ({"environment": "nowhere.hdr"}, "no such file"),
         ({"load_options": {"upp": "z"}}, "Did you mean 'up'"),
+        ({"format": "colmap", "orthographic": True}, "cannot hold an orthographic"),
+        ({"format": "trellis", "size": (32, 24)}, "square"),
+        ({"time": "0:1"}, "needs --frames"),
+        ({"time": 1, "frames": 2}, "needs a span"),
+        ({"passes": "flow", "views": 1}, "two or more"),
+        ({"cameras": [(0, 0, 1)]}, "list of bn.Camera"),
+        ({"env_intensity": "-1,2"}, "env_intensity"),
         ({"workers": 0}, "workers"),
         ({"device": "gpu:99"}, "no adapter matches"),
     ],
@@ -124,12 +136,18 @@ def test_normalising_keeps_the_light_on_a_surface_and_the_tint_of_a_volume():
     glass = bn.PbrMaterial(attenuation_distance=2)
     scene.add(bn.Box(), glass, (10, 0, 0))
     scene.add(bn.Box(), glass, (14, 0, 0))
-    record = normalize(scene)
+    scene.add(bn.AreaLight((12, 5, 0), size=(5, 10), intensity=3))
+    (fit := Normalization.of(before := scene.bounds())).apply(scene, edits := Edits())
     assert np.allclose(scene.bounds(), [[-0.5, -0.1, -0.1], [0.5, 0.1, 0.1]])
-    assert (record["center"], record["scale"]) == ([12, 0, 0], 0.2)
+    assert (fit.center, fit.scale) == ((12, 0, 0), 0.2)
     lamp = scene.lights[0]
     assert np.allclose([*lamp.position, lamp.range, lamp.intensity / 1.6**2], [0, 1.6, 0, 4, 1])
     assert [item.material.attenuation_distance for item in scene.objects] == [0.4, 0.4]
+    assert np.allclose(
+        [*scene.lights[2].position, *scene.lights[2].size, scene.lights[2].intensity], [0, 1, 0, 1, 2, 3]
+    )
+    edits.undo()
+    assert np.array_equal(scene.bounds(), before) and scene.objects[0].material is glass
 
 
 def test_each_model_draws_its_own_environment_and_cameras_from_the_seed(tmp_path):
@@ -140,12 +158,16 @@ def test_each_model_draws_its_own_environment_and_cameras_from_the_seed(tmp_path
 
     def draws(seed, names):
         settings = checked_settings({"environment": tmp_path / "skies", "cameras": "random", "views": 1, "seed": seed})
-        stages = {name: stage_model(box, name, settings) for name in names}
+        stages = {name: Stage(Job(box, name), settings) for name in names}
         for stage in stages.values():
             sky, record = stage.scene.environment, stage.record["environment"]
             assert record["source"].endswith(f"{sky.pixels.max():.0f}.exr") and record["rotation"] == sky.rotation
         return {
-            name: (each.scene.environment.pixels.max(), each.scene.environment.rotation, *each.cameras[0].eye)
+            name: (
+                each.scene.environment.pixels.max(),
+                each.scene.environment.rotation,
+                *next(next(each.takes())).camera.eye,
+            )
             for name, each in stages.items()
         }
 

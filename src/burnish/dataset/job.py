@@ -1,16 +1,46 @@
 """What a run and its workers say to each other."""
 
+import dataclasses
 from dataclasses import dataclass, field
 from typing import Any
 
-VERSION = 1  # of everything that a run stores
-MODEL_RECORD = "model.json"  # in each model's folder; also the sign that the folder is Burnish's to replace
+from burnish.scene import Scene
+
+# Of everything that a run stores. A dataset of version 1 goes on as one: its nerf format is Y-up, with nearer cameras,
+# its names drop combining marks, and its records list no files.
+VERSION = 2
+VERSIONS = (1, 2)
+VIEWS_A_PART = 100  # a random patch is cut into parts, so that workers, shards and restarts can share it
+
+Key = tuple[str, int | None]  # a source, and which part of it
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """How to get a source's scene."""
+
+    up: str | None = None  # from a list of files
+    root: str | None = None  # the folder that it was found in
+    scene: Scene | None = None  # given from Python
+    name: str | None = None  # of that scene
+    is_random: bool = False  # a patch that gives another scene for each seed
 
 
 @dataclass(frozen=True, slots=True)
 class Job:
     source: str
     name: str
+    part: int | None = None  # of a random patch
+    number: int = 0  # from 0, for formats that count where others name
+    reading: Reading = field(default=Reading(), compare=False)
+
+    @property
+    def key(self) -> Key:
+        return self.source, self.part
+
+    def without_scene(self) -> "Job":
+        """An equal job that is cheap to send back."""
+        return dataclasses.replace(self, reading=dataclasses.replace(self.reading, scene=None))
 
 
 @dataclass
@@ -28,12 +58,15 @@ class Outcome:
     record: dict[str, Any] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)
 
-    def row(self) -> dict[str, Any]:
+    def row(self, version: int) -> dict[str, Any]:
         """The manifest's row. It has no times in it, so equal runs write equal manifests."""
+        job = self.job
+        optional = {"part": job.part, "up": job.reading.up}
         return {
-            "version": VERSION,
-            "name": self.job.name,
-            "source": self.job.source,
+            "version": version,
+            "name": job.name,
+            "source": job.source,
+            **{name: value for name, value in optional.items() if value is not None},
             "status": "failed" if self.reason else "ok",
             "reason": self.reason,
             "warnings": self.warnings,

@@ -1,4 +1,4 @@
-"""manifest.jsonl: one row for each model. Its users hold the folder's lock."""
+"""manifest.jsonl: one row for each model, or part of a random patch. Its users hold the folder's lock."""
 
 import json
 import os
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from burnish.dataset.job import VERSION
+from burnish.dataset.job import VERSIONS, Key
 from burnish.errors import BurnishError
 from burnish.files import replacing
 
@@ -15,9 +15,18 @@ Row = dict[str, Any]
 _REQUIRED = {"version", "name", "source", "status", "output"}
 
 
-def read_rows(path: Path) -> dict[str, Row]:
-    """The latest row for each source. A last line that a kill cut short is left out."""
-    rows: dict[str, Row] = {}
+def key_of(row: Row) -> Key:
+    return row["source"], row.get("part")
+
+
+def check_version(path: Path, version: Any) -> None:
+    if version not in VERSIONS:
+        raise BurnishError(f"{path} has format version {version}; this Burnish reads up to version {VERSIONS[-1]}")
+
+
+def read_rows(path: Path) -> dict[Key, Row]:
+    """The latest row for each job. A last line that a kill cut short is left out."""
+    rows: dict[Key, Row] = {}
     if not path.exists():
         return rows
     with path.open(encoding="utf-8-sig", errors="replace") as file:
@@ -30,9 +39,8 @@ def read_rows(path: Path) -> dict[str, Row]:
                 row = None
             if not isinstance(row, dict) or not row.keys() >= _REQUIRED:
                 raise BurnishError(f"{path}, line {number}: not a manifest row. Delete the line to render it again")
-            if row["version"] != VERSION:
-                raise BurnishError(f"{path} has format version {row['version']}; this Burnish reads version {VERSION}")
-            rows[row["source"]] = row
+            check_version(path, row["version"])
+            rows[key_of(row)] = row
     return rows
 
 

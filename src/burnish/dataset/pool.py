@@ -24,6 +24,8 @@ _LONGEST_WAIT = 1.0
 _MOST_WORKERS_A_GPU = 8
 _MOST_ENCODERS = 8
 
+Device = str | tuple[str, int] | None  # a request, or one for several devices with the worker's number on its machine
+
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -42,11 +44,15 @@ def plan_workers(device: str | int | None, workers: int | None) -> list[str]:
     return [str(adapters().index(chosen[index % len(chosen)])) for index in range(workers)]
 
 
+def chosen_device(device: Device) -> str | None:
+    return plan_workers(device[0], device[1] + 1)[-1] if isinstance(device, tuple) else device
+
+
 @dataclass(eq=False)
 class _Slot:
     """A place for one worker. It renders `jobs[0]` while it loads `jobs[1]`."""
 
-    device: str | None
+    device: Device
     process: WorkerProcess | None = None
     adapter: str | None = None  # known once the worker is ready
     jobs: deque[Job] = field(default_factory=deque)
@@ -66,7 +72,7 @@ class _Slot:
 
 
 class Pool:
-    def __init__(self, settings: Settings, scratch: Path, devices: Iterable[str | None], timeout: float) -> None:
+    def __init__(self, settings: Settings, scratch: Path, devices: Iterable[Device], timeout: float) -> None:
         self._settings, self._scratch, self._timeout = settings, scratch, timeout
         self._slots = [_Slot(device) for device in devices]
         self._events: queue.SimpleQueue[tuple[Any, Any]] = queue.SimpleQueue()

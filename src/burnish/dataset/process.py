@@ -15,6 +15,12 @@ from typing import Any
 # daemonic workers may not use. Ctrl-C reaches the whole process group, and is the parent's to handle.
 _START = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); import burnish.dataset.worker as w; w.main()"
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # the workers already fill the cores
+# Left alone, glibc gives each picture's memory back to the kernel, and the next picture faults every page in again.
+_KEEP_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+    "MALLOC_TOP_PAD_": str(16 << 20),
+}
 _LAST_LINES = 3
 _LONGEST_LINE = 500
 _SECONDS_TO_END = 10  # a process that is stuck in a driver cannot even be killed
@@ -24,7 +30,7 @@ class WorkerProcess:
     """Puts (itself, message) on `events` for each message from the worker, and (itself, None) when it ends."""
 
     def __init__(self, events: "queue.SimpleQueue[tuple[Any, Any]]", *setup: Any) -> None:
-        environment = _ONE_THREAD | os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+        environment = _ONE_THREAD | _KEEP_MEMORY | os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
         pipe = subprocess.PIPE
         self._process: Any = subprocess.Popen(
             [sys.executable, "-P", "-c", _START], stdin=pipe, stdout=pipe, stderr=pipe, env=environment

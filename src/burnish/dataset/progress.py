@@ -47,7 +47,7 @@ def count_row(summary: DatasetSummary, row: Row, seconds: dict[str, float]) -> N
     for stage, spent in seconds.items():
         summary.stage_seconds[stage] += spent
     if row["status"] == "failed":
-        summary.failed[row["source"]] = row["reason"]
+        summary.failed[row["source"] + (f" (part {row['part']})" if row.get("part") else "")] = row["reason"]
         return
     summary.ok += 1
     summary.warned += bool(row["warnings"])

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
@@ -18,13 +18,14 @@ from burnish.dataset.store import Store
 from burnish.errors import BurnishError
 from burnish.files import PathLike
 from burnish.parameters import Parameter
+from burnish.scene import Scene
 
 _WORKERS = Parameter("workers", "integer", None, "", 1, 1024)
 _TIMEOUT = Parameter("timeout", "number", 600.0, "", 0.001)
 
 
 def make_dataset(
-    inputs: PathLike | Iterable[PathLike],
+    inputs: PathLike | Scene | Iterable[PathLike | Scene] | Mapping[str, Scene],
     output: PathLike,
     *,
     workers: int | None = None,
@@ -36,15 +37,16 @@ def make_dataset(
     progress: bool = False,
     **settings: Any,
 ) -> DatasetSummary:
-    """Render every model in `inputs` (files, folders, or lists in text files) into the folder `output`.
+    """Render every model in `inputs` (files, folders, lists in text files, or scenes) into the folder `output`.
 
     A model that fails is recorded in the manifest and in the result, and the run goes on. The same call again
     renders only what is missing. `settings` say what is rendered (`views`, `size`, `cameras`, `environment`,
     `passes`, `format` and more: see docs/datasets.md); the other arguments say only where and how fast.
     """
     start, folder = time.perf_counter(), Path(output).resolve()
-    recipe, timeout = checked_settings(settings), _TIMEOUT.check(timeout)
-    store, sources = Store(folder, recipe, checked_shard(shard)), find_sources(inputs, folder)
+    sources, timeout = find_sources(inputs, folder), _TIMEOUT.check(timeout)
+    recipe = checked_settings(settings, has_random_patch=any(each.is_random for each in sources.values()))
+    store = Store(folder, recipe, checked_shard(shard))
     if scheduler is not None and workers is not None:
         raise BurnishError("with a scheduler, the cluster's threads are the workers: leave out `workers`")
     devices = (
@@ -54,6 +56,7 @@ def make_dataset(
     with ExitStack() as stack:
         cluster = None if scheduler is None else stack.enter_context(closing(Cluster(scheduler)))
         stack.enter_context(store.opened())
+        recipe.warn_of_what_readers_cannot_use()
         jobs, skipped = store.plan(sources)
         if cluster:
             stack.callback(cluster.stop)

@@ -1,22 +1,27 @@
 """A dataset's folder. Only whole models enter it, and only from runs with its own settings."""
 
-import json
-import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
-from burnish.dataset.inputs import name_sources
-from burnish.dataset.job import MODEL_RECORD, VERSION, Job, Outcome
-from burnish.dataset.manifest import Row, append_row, read_rows, write_rows
+from burnish.dataset import claims
+from burnish.dataset.description import DESCRIPTION, check_description, described, write_description
+from burnish.dataset.folders import MODEL_RECORD, files_in, move_in, own_files
+from burnish.dataset.indexes import write_indexes
+from burnish.dataset.job import Job, Key, Outcome, Reading
+from burnish.dataset.layouts import LAYOUTS
+from burnish.dataset.manifest import Row, append_row, key_of, read_rows, write_rows
+from burnish.dataset.moves import find_moves
+from burnish.dataset.naming import make_jobs
 from burnish.dataset.settings import Settings
-from burnish.dataset.shards import Shards
-from burnish.errors import BurnishError
-from burnish.files import write_bytes
+from burnish.dataset.shards import Shards, prefixes_in
+from burnish.errors import BurnishError, BurnishWarning
+from burnish.overwriting import check_chosen, note_read
 
 
 class Store:
@@ -24,70 +29,107 @@ class Store:
 
     def __init__(self, folder: Path, settings: Settings, shard: tuple[int, int]) -> None:
         self.folder, self.manifest = folder, folder / "manifest.jsonl"
-        self._settings, self._shard = settings, shard
+        self._settings, self._described, self._shard = settings, described(settings), shard
+        self._layout = LAYOUTS[settings.format]
         self._key = "shard" if shard[1] == 1 else "shard-{}of{}".format(*shard)
-        self.scratch = folder / f".{self._key}.partial"
+        self.scratch = claims.scratch_folder(folder, self._key)
         self._lock = FileLock(folder / ".manifest.lock")
         self._shards: Shards | None = None
+        self._damaged: set[str] = set()  # folders that the manifest shows to be Burnish's, with files missing
 
     @contextmanager
     def opened(self) -> Iterator[None]:
+        """Begin a dataset or go on with one, whose version the settings then take."""
         with ExitStack() as stack:
             with self._writing():
                 self.folder.mkdir(parents=True, exist_ok=True)
                 with self._lock:
-                    self._claim()
-                    self._clear_abandoned()
-                    try:
-                        stack.enter_context(FileLock(self.scratch.with_suffix(".lock"), timeout=0))
-                    except Timeout:
-                        raise BurnishError(f"another run is writing these models to {self.folder}") from None
-                    self.scratch.mkdir(exist_ok=True)
-            stack.callback(shutil.rmtree, self.scratch, ignore_errors=True)
+                    if not (self.folder / DESCRIPTION).exists():
+                        self._begin()
+                    self._settings.version = check_description(self.folder, self._settings)
+                    stack.enter_context(claims.running(self.scratch))
             yield
 
-    def plan(self, sources: list[str]) -> tuple[list[Job], int]:
-        """This shard's models that are still to do, and how many were done before."""
+    def plan(self, sources: Mapping[str, Reading]) -> tuple[list[Job], int]:
+        """This shard's jobs that are still to do, and how many were done before."""
         with self._writing(), self._lock:
-            rows = read_rows(self.manifest)
-            names = name_sources(sources, {source: row["name"] for source, row in rows.items()})
-            ours = sources[self._shard[0] :: self._shard[1]]
-            jobs = [Job(source, names[source]) for source in ours if not self._is_done(rows.get(source))]
-            stale = {job.source for job in jobs}
+            found = read_rows(self.manifest)
+            moves = find_moves(found.values(), sources, self.folder)
+            moved = (
+                row | {"source": moves[row["source"]]} if row["source"] in moves else row for row in found.values()
+            )
+            rows = {key_of(row): row for row in moved}
+            every = make_jobs(sources, rows, self._settings.views, self._settings.version)
+            ours = every[self._shard[0] :: self._shard[1]]
+            jobs = [job for job in ours if not self._is_done(rows.get(job.key))]
+            claims.claim(self.scratch, jobs, self._settings.conventions.is_numbered)
+            _warn_of_surprises(ours, jobs, rows, sources)
+            # A failure is forgotten once its file has become a random patch, or has ceased to be one.
+            keys = {job.key for job in every}
+            stale = {key for key, row in rows.items() if key[0] in sources and key not in keys and not row["output"]}
             if self._settings.format == "webdataset":  # the name of a deleted shard may be used again
-                stale.update(source for source, row in rows.items() if row["output"] and not self._is_done(row))
-                self._shards = Shards(self.folder, self._key, (rows[source] for source in rows.keys() - stale))
-            if stale & rows.keys() or not self.manifest.exists():
-                write_rows(self.manifest, (rows[source] for source in rows.keys() - stale))
+                stale.update(key for key, row in rows.items() if row["output"] and not self._is_done(row))
+            self._damaged = {rows[job.key]["output"] for job in jobs if job.key in rows}
+            kept = [row for key, row in rows.items() if key not in stale]
+            if self._settings.format == "webdataset":
+                self._open_shards(kept, {job.name for job in every} | {row["name"] for row in rows.values()})
+            if stale or moves or not self.manifest.exists():
+                write_rows(self.manifest, kept)
         return jobs, len(ours) - len(jobs)
 
     def add(self, outcome: Outcome) -> Row:
         """Move a finished model into place, or clear a failed one away, and record which."""
-        row, made = outcome.row(), Path(outcome.scratch)
+        row, made = outcome.row(self._settings.version), Path(outcome.scratch)
+        if self._settings.conventions.is_numbered:
+            row["number"] = outcome.job.number
         with self._writing():
             if outcome.reason is None:
-                row |= self._shards.add(made) if self._shards else self._move_in(made, outcome.job.name)
-            if row["status"] == "failed" and outcome.scratch:
-                _remove(made)
+                row |= self._shards.add(made) if self._shards else self._move_in(made, outcome.job, row)
+            if outcome.scratch and made.is_dir():
+                shutil.rmtree(made, ignore_errors=True)
+            elif outcome.scratch:
+                made.unlink(missing_ok=True)
             with self._lock:
                 append_row(self.manifest, row)
         return row
 
     def finish(self) -> list[Row]:
-        """Sort the manifest, so that it does not depend on which model finished first. Returns its rows."""
+        """Sort the manifest, so that it does not depend on which model finished first. Returns the finished rows."""
         with self._writing(), self._lock:
-            rows = list(read_rows(self.manifest).values())
+            rows = sorted(read_rows(self.manifest).values(), key=lambda row: row["name"])
             write_rows(self.manifest, rows)
-        return rows
+            places = ((row, self.folder / row["output"]) for row in rows if row["output"])
+            done = [row for row, place in places if (place if "offset" in row else place / MODEL_RECORD).exists()]
+            write_indexes(self.folder, self._layout.indexes(self.folder, done, self._settings))
+        return done
 
-    def _move_in(self, made: Path, name: str) -> dict[str, Any]:
-        target = self.folder / name
-        if (target / MODEL_RECORD).exists():  # whole, but the run was killed before it wrote the row
-            _remove(target.rename(self.scratch / secrets.token_hex(6)))
-        if target.is_file() or (target.is_dir() and any(target.iterdir())):
-            return {"status": "failed", "reason": f"{target} is in the way, and Burnish did not write it", "views": 0}
-        made.replace(target)
-        return {"output": name}
+    def _begin(self) -> None:
+        if self.manifest.exists():
+            raise BurnishError(f"{self.folder} has a manifest but no {DESCRIPTION}, so its settings are unknown")
+        for pattern in self._layout.top_files:
+            for path in self.folder.glob(pattern):
+                check_chosen(path, is_listed=False)
+        write_description(self.folder, self._settings)
+
+    def _open_shards(self, rows: list[Row], names: set[str]) -> None:
+        """Also cut off what killed runs left in their own shards, since this run may make those models again."""
+        busy = claims.other_runs(self.scratch)
+        for prefix in prefixes_in(self.folder) - {self._key}:
+            if claims.scratch_folder(self.folder, prefix) not in busy:
+                Shards(self.folder, prefix, rows, names)
+        self._shards = Shards(self.folder, self._key, rows, names)
+
+    def _move_in(self, made: Path, job: Job, row: Row) -> dict[str, Any]:
+        output = self._layout.output(job, self._settings)
+        own = own_files(self.folder / output, self._described)
+        note_read(job.source)  # by a worker
+        try:
+            with self._lock:
+                self._layout.move_shared_files(made, self.folder, row)
+            move_in(made, self.folder / output, set() if own is None and output in self._damaged else own)
+        except BurnishError as error:
+            return {"status": "failed", "reason": str(error), "views": 0}
+        return {"output": output}
 
     def _is_done(self, row: Row | None) -> bool:
         if row is None or row["status"] != "ok":
@@ -95,33 +137,9 @@ class Store:
         place = self.folder / row["output"]
         if "offset" in row:
             return place.exists() and place.stat().st_size > row["offset"] + row["bytes"]
-        return (place / MODEL_RECORD).exists()
-
-    def _claim(self) -> None:
-        """Record the settings in a new folder, or check them against an old one's."""
-        path, wanted = self.folder / "dataset.json", json.loads(json.dumps(self._settings.describe(), default=str))
-        if not path.exists():
-            if self.manifest.exists():
-                raise BurnishError(f"{self.folder} has a manifest but no {path.name}, so its settings are unknown")
-            write_bytes(path, json.dumps({"version": VERSION, "settings": wanted}, indent=2).encode() + b"\n")
-        try:
-            stored = json.loads(path.read_text(encoding="utf-8-sig"))
-            version, found = stored["version"], dict(stored.get("settings", {}))
-        except (ValueError, KeyError, TypeError):
-            raise BurnishError(f"{path} is damaged, or not Burnish's. Choose another folder") from None
-        if version != VERSION:
-            raise BurnishError(f"{path} has format version {version}; this Burnish reads version {VERSION}")
-        changes = [f"{key} {found.get(key)}, not {value}" for key, value in wanted.items() if found.get(key) != value]
-        if changes:
-            raise BurnishError(
-                f"{self.folder} was made with other settings: {'; '.join(changes)}. "
-                "Use the same ones to go on, or choose another folder."
-            )
-
-    def _clear_abandoned(self) -> None:
-        for scratch in self.folder.glob(".shard*.partial"):
-            with suppress(Timeout), FileLock(scratch.with_suffix(".lock"), timeout=0):
-                _remove(scratch)
+        own = own_files(place, self._described)
+        shared = (self.folder / name for name in self._layout.shared_files(row))
+        return own is not None and own <= files_in(place) and all(map(Path.exists, shared))
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -131,8 +149,13 @@ class Store:
             raise BurnishError(f"cannot write to {self.folder}: {error.strerror or error}") from error
 
 
-def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        path.unlink(missing_ok=True)
+def _warn_of_surprises(ours: list[Job], to_do: list[Job], rows: dict[Key, Row], sources: Mapping[str, Reading]) -> None:
+    done = set(ours) - set(to_do)
+    if turned := sorted(job.name for job in done if rows[job.key].get("up") != job.reading.up):
+        message = f"{len(turned):,} finished models, such as {turned[0]}, now have another up axis"
+        warnings.warn(f"{message}; delete their files to render them again", BurnishWarning, stacklevel=2)
+    lost = {Path(source).name: source for source, _ in rows if source not in sources}
+    twins = (lost.get(Path(job.source).name) for job in to_do if lost and job.key not in rows)
+    if gone := next((twin for twin in twins if twin and not Path(twin).exists()), None):
+        message = f"{gone} is gone, and a model of that name is added as a new one"
+        warnings.warn(f"{message}. If it only moved, the dataset will hold it twice", BurnishWarning, stacklevel=2)

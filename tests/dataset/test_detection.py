@@ -1,0 +1,159 @@
+"""BOP and COCO, read back as their toolkits read them."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+import trimesh
+from dataset_models import QUICK, contents, read_manifest, write_boxes
+from manual import ROOT
+from PIL import Image
+
+import burnish as bn
+from burnish.dataset.layouts.coco import run_lengths
+from burnish.dataset.layouts.meshes import diameter
+from burnish.dataset.layouts.sightings import Region
+
+pytestmark = pytest.mark.usefixtures("without_processes")
+
+VIEWS = QUICK | {"size": (64, 48)}
+
+
+def shelf():
+    """A model of two parts twice over, one of them hidden in part, a mirrored box, and a floor without a label."""
+    model, scene = bn.Scene(), bn.Scene()
+    model.add(bn.Box(), transform=bn.transform((1, 0, 0), (0, 20, 0), (0.5, 1, 0.5)))
+    model.add(bn.Box(), transform=bn.transform((1, 0.6, 0.2), scale=0.4))
+    for place, turn in ((0, 0.2, 0), (10, 40, 0)), ((-0.1, 0.2, -0.3), (70, 0, 30)):
+        scene.add(model, transform=bn.transform(place, turn, 0.3), name="bottle", label=7)
+    scene.add(bn.Box(), transform=bn.transform((-0.3, 0.1, 0.2), (0, 30, 0), (-0.1, 0.2, 0.3)), name="book", label=2)
+    scene.add(bn.Box(), transform=bn.transform((0, -0.1, 0), scale=(1, 0.02, 1)))
+    return scene
+
+
+def read(path):
+    return json.loads(path.read_text())
+
+
+def farthest_from_models(dataset):
+    """Millimetres from each visible pixel's depth to the surface of its posed model, at most."""
+    gaps = []
+    for folder in dataset.glob("train*/*"):
+        cameras, infos = read(folder / "scene_camera.json"), read(folder / "scene_gt_info.json")
+        for picture, truths in read(folder / "scene_gt.json").items():
+            depth = np.array(Image.open(folder / f"depth/{picture:0>6}.png")) * cameras[picture]["depth_scale"]
+            for number, (truth, info) in enumerate(zip(truths, infos[picture], strict=True)):
+                name = f"{picture:0>6}_{number:06}.png"
+                visible, whole = (np.array(Image.open(folder / kind / name)) == 255 for kind in ("mask_visib", "mask"))
+                assert (visible.sum(), whole.sum()) == (info["px_count_visib"], info["px_count_all"])
+                assert not (visible & ~whole).any()
+                rows, columns = np.nonzero(visible)
+                if not len(rows):
+                    continue
+                assert info["bbox_visib"] == [columns.min(), rows.min(), np.ptp(columns) + 1, np.ptp(rows) + 1]
+                rays = np.linalg.inv(np.reshape(cameras[picture]["cam_K"], (3, 3))) @ [columns, rows, rows**0]
+                turn = np.reshape(truth["cam_R_m2c"], (3, 3))
+                assert np.allclose(turn @ turn.T, np.eye(3)) and np.linalg.det(turn) > 0
+                points = ((rays * depth[rows, columns]).T - truth["cam_t_m2c"]) @ turn
+                model = trimesh.load(dataset / f"models/obj_{truth['obj_id']:06}.ply", process=False)
+                gaps.append(trimesh.proximity.closest_point_naive(model, points[:: 1 + len(points) // 8])[1].max())
+    return max(gaps)
+
+
+@pytest.mark.parametrize("normalize", [True, False])
+def test_bop_poses_put_its_models_on_its_depth(tmp_path, normalize):
+    bn.make_dataset(shelf(), tmp_path, format="bop", normalize=normalize, framing="tight", **VIEWS)
+    assert farthest_from_models(tmp_path) < 1
+    assert [each["obj_id"] for each in read(tmp_path / "train/000000/scene_gt.json")["2"]] == [7, 7, 2]
+    infos = [info for each in read(tmp_path / "train/000000/scene_gt_info.json").values() for info in each]
+    assert (
+        0 < min(info["visib_fract"] for info in infos) < 0.9
+        and Image.open(tmp_path / "train/000000/rgb/000000.png").mode == "RGB"
+    )
+    book, scale = (
+        read(tmp_path / "models/models_info.json")["2"],
+        read_manifest(tmp_path)["scene-0000"]["normalization"]["scale"],
+    )
+    wanted = np.array([100, 300, 200, -100, np.sqrt(140_000)]) * scale
+    assert [book[key] for key in ("size_x", "size_y", "size_z", "min_z", "diameter")] == pytest.approx(wanted)
+    assert trimesh.load(tmp_path / "models/obj_000002.ply").volume == pytest.approx(6e6 * scale**3)
+
+
+def test_bop_takes_a_model_without_labels_as_one_object_in_any_shard(tmp_path):
+    models = write_boxes(tmp_path / "in", "a", "b", "c")
+    for out, shard in ("whole", "0/1"), ("shards", "1/2"), ("shards", "0/2"):
+        bn.make_dataset(models, tmp_path / out, format="bop", image_format="jpg", shard=shard, **VIEWS)
+    assert contents(tmp_path / "shards") == contents(tmp_path / "whole")
+    assert list(read(tmp_path / "whole/models/models_info.json")) == ["1", "2", "3"]
+    assert (tmp_path / "whole/train_pbr/000002/rgb/000002.jpg").exists() and farthest_from_models(
+        tmp_path / "whole"
+    ) < 1
+
+
+def test_bop_refuses_two_shapes_under_one_label(tmp_path):
+    mixed, other = shelf(), shelf()
+    mixed.groups[0].label = 2
+    other.objects[-2].mesh = bn.Sphere()
+    summary = bn.make_dataset({"a": shelf(), "b": mixed, "c": other}, tmp_path, format="bop", workers=1, **VIEWS)
+    assert "label 2 is on objects that differ" in summary.failed["scene:b"]
+    assert "obj_000002.ply holds another model" in summary.failed["scene:c"]
+    assert [path.name for path in tmp_path.glob("train/*")] == ["000000"] and farthest_from_models(tmp_path) < 1
+
+
+@pytest.mark.parametrize("kind", ["bbox", "segm"])
+def test_pycocotools_scores_the_annotations_1_against_themselves(tmp_path, kind):
+    coco, evaluation = (pytest.importorskip(f"pycocotools.{name}") for name in ("coco", "cocoeval"))
+    inputs = [shelf(), *write_boxes(tmp_path / "in", "box")]
+    for shard in ("0/2", "1/2"):
+        bn.make_dataset(inputs, tmp_path, format="coco", passes="label", shard=shard, **VIEWS)
+    truth = coco.COCO(tmp_path / "annotations.json")
+    assert {number: each["name"] for number, each in truth.cats.items()} == {2: "book", 7: "bottle", 8: "box"}
+    assert len(truth.imgs) == 6 and len(truth.anns) == 12
+    for image in truth.imgs.values():
+        labels, painted = np.array(Image.open(tmp_path / image["file_name"].replace("images", "label"))), 0
+        for each in truth.imgToAnns[image["id"]]:
+            assert truth.annToMask(each).sum() == each["area"]
+            painted += truth.annToMask(each) * (each["category_id"] % 8)
+        assert np.array_equal(painted, labels)
+    key = {"bbox": "bbox", "segm": "segmentation"}[kind]
+    found = [
+        {name: each[name] for name in ("image_id", "category_id", key)} | {"score": 1} for each in truth.anns.values()
+    ]
+    scores = evaluation.COCOeval(truth, truth.loadRes(found), kind)
+    scores.evaluate(), scores.accumulate(), scores.summarize()
+    assert scores.stats[0] == pytest.approx(1)
+
+
+def test_run_lengths_are_those_of_pycocotools():
+    masks, random = pytest.importorskip("pycocotools.mask"), np.random.default_rng(0)
+    for share in (0, 1e-5, 0.002, 0.5, 0.999, 1):
+        for x, y in (0, 0), (150, 0), (3, 7):
+            mask = np.zeros((300, 200), bool)
+            mask[y:, x:] = random.random((300 - y, 200 - x)) < share
+            wanted = masks.encode(np.asfortranarray(mask, np.uint8))["counts"].decode()
+            assert run_lengths(Region.of(mask, (x, y, 200 - x, 300 - y)), (200, 300)) == wanted
+
+
+def test_the_diameter_of_many_points():
+    random = np.random.default_rng(0)
+    points = random.normal(size=(500, 3)) * (1, 2, 3) + 50
+    assert diameter(points) == pytest.approx(np.linalg.norm(points[:, None] - points, axis=-1).max())
+    ball = random.normal(size=(20_000, 3))
+    assert 1.996 < diameter(ball / np.linalg.norm(ball, axis=1, keepdims=True)) < 2 + 1e-9
+
+
+def test_a_random_patch_is_a_new_scene_in_each_view_however_it_is_cut_up(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    patch, settings = tmp_path / "examples/tabletop.toml", VIEWS | {"format": "bop"}
+    assert not bn.make_dataset(patch, tmp_path / "whole", **settings).failed
+    for module in ("naming", "staging"):
+        monkeypatch.setattr(f"burnish.dataset.{module}.VIEWS_A_PART", 2)
+    assert [bn.make_dataset(patch, tmp_path / "parts", shard=shard, **settings).views for shard in ("1/2", "0/1")] == [
+        1,
+        2,
+    ]
+    whole = list(read(tmp_path / "whole/train/000000/scene_gt.json").values())
+    parts = [each for path in sorted(tmp_path.glob("parts/train/*/scene_gt.json")) for each in read(path).values()]
+    assert whole == parts and whole[0] != whole[1] and len(whole[0]) == 15
+    assert farthest_from_models(tmp_path / "parts") < 1
