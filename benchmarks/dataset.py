@@ -8,6 +8,7 @@ The defaults suit a GPU machine and write about 10 GB of scratch files. On a CPU
 
 import argparse
 import json
+import os
 import shutil
 import struct
 import subprocess
@@ -49,10 +50,21 @@ def dataset_command(options, inputs, output, views, size, workers):
 
 def timed(command):
     start = time.perf_counter()
-    finished = subprocess.run(command, capture_output=True, text=True)
+    finished = subprocess.run(list(map(str, command)), capture_output=True, text=True)
     if finished.returncode:
         raise RuntimeError(finished.stderr.strip()[-2000:])
     return time.perf_counter() - start, finished.stdout.strip()
+
+
+def report(name, command, views):
+    """Run `burnish dataset`, say where its time went, and return its views a second."""
+    before = os.times()
+    seconds, summary = timed(command)
+    user, system = (1000 * (now - then) / views for now, then in zip(os.times()[2:4], before[2:4], strict=True))
+    print(f"{name}: {views / seconds:,.1f} views/s ({seconds:.1f} s)")
+    print(*(f"    {line}" for line in summary.splitlines()[1:]), sep="\n")
+    print(f"    Processor time for a view: {user:.1f} ms, and {system:.1f} ms in the kernel")
+    return views / seconds
 
 
 def speed(options, scratch):
@@ -61,14 +73,10 @@ def speed(options, scratch):
     print(f"{options.models} models × {options.views} views at {options.size}², colour and depth, start-up included")
     for workers in options.workers:
         shutil.rmtree(output, ignore_errors=True)
-        seconds, summary = timed(
-            dataset_command(options, sources[0].parent, output, options.views, options.size, workers)
-        )
+        command = dataset_command(options, sources[0].parent, output, options.views, options.size, workers)
+        rates.append(report(f"Burnish, {workers or 'default'} workers", command, total))
         written = sum(1 for _ in output.glob("*/*/*.png"))
         assert written == 2 * total, f"{written} pictures were written, not {2 * total}"
-        rates.append(total / seconds)
-        print(f"Burnish, {workers or 'default'} workers: {rates[-1]:,.1f} views/s ({seconds:.1f} s)")
-        print(*(f"    {line}" for line in summary.splitlines()[1:]), sep="\n")
 
     bytes_a_view = sum(path.stat().st_size for path in output.rglob("*") if path.is_file()) / total
     many = LARGE_RUN * options.views
