@@ -191,10 +191,11 @@ fn bvh_traverse(origin: vec3f, direction: vec3f, t_max: f32, mask: u32, wants_an
             }
         }
 
-        // Storing on every step is quicker for a software driver than asking each lane whether to.
-        bvh_stack[height] = waiting;
         if queue != BVH_EMPTY_QUEUE {
-            height += u32(bvh_has_waiting(waiting));
+            if bvh_has_waiting(waiting) {
+                bvh_stack[height] = waiting;
+                height++;
+            }
         } else {
             if !bvh_has_waiting(waiting) {
                 is_done |= height == 0u;
