@@ -5,6 +5,7 @@ import pytest
 import trimesh
 from simple_files import SQUARE, faces, rows
 
+import burnish as bn
 from burnish.formats import load_model
 
 BALL = trimesh.creation.icosphere(2)
@@ -74,3 +75,11 @@ def test_only_lines_that_trace_faces_are_left_out(load_bytes):
     assert wires.positions[wires.indices[:, 1]].tolist() == [[0, 0, 5], [3, 0, 0]]
     assert "5 of its lines" in scene.warnings[0] and "--edges" in scene.warnings[0]
     assert len(load_bytes("a.obj", text, edges=True, strict=True).objects[1].mesh.indices) == 7
+
+
+def test_each_twin_shows_from_its_own_side(load_bytes, tmp_path):
+    (tmp_path / "a.mtl").write_text("newmtl front\nKd 1 0 0\nnewmtl back\nKd 0 0 1\n")
+    scene = load_bytes("a.obj", f"mtllib a.mtl\n{SQUARE}usemtl back\nf 4 3 2 1\nusemtl front\nf 1 2 3 4\n")
+    for z, wanted in ((1, 2), (-1, 1)):
+        camera = bn.Camera.look_at((0.5, 0.5, z), (0.5, 0.5, 0))
+        assert (bn.render(scene, camera, size=8, passes=["id"]).id == wanted).all()

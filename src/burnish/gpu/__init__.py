@@ -5,12 +5,11 @@ from burnish.gpu.commands import Commands
 from burnish.gpu.device import Device, open_device
 from burnish.gpu.diagnostics import ShaderError
 from burnish.gpu.heap import Heap, Span
-from burnish.gpu.pipeline import Binder, Kernel, Pipeline, Resources, groups_for
+from burnish.gpu.pipeline import Kernel, Pipeline, Resources, groups_for
 from burnish.gpu.table import Table
 
 __all__ = [
     "AssetCache",
-    "Binder",
     "Commands",
     "Device",
     "Heap",

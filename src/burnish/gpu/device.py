@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 
 from burnish.errors import DeviceError
 from burnish.gpu.adapters import Adapter, choose, quiet_driver
+from burnish.gpu.bindings import names_reached, number_bindings
 from burnish.gpu.commands import Commands
 from burnish.gpu.diagnostics import ShaderError
 from burnish.gpu.pipeline import Kernel, Resources
@@ -46,6 +48,15 @@ class Device:
         """The compute pipeline for `source`, compiled once for each distinct text."""
         return self._kernel(source, entry)
 
+    def can_bind(self, source: Source, entry: str = "main") -> bool:
+        """Whether an entry point reads no more textures and samplers than this device allows."""
+        reached = names_reached(source.text, entry)
+        kinds = Counter(next(iter(each.layout())) for each in number_bindings(source.text)[1] if each.name in reached)
+        return (
+            kinds["texture"] <= self.limits["max-sampled-textures-per-shader-stage"]
+            and kinds["sampler"] <= self.limits["max-samplers-per-shader-stage"]
+        )
+
     def buffer(self, content: np.ndarray | int, usage: str = "STORAGE") -> Any:
         """A buffer that holds an array, or that many zero bytes. It can always be written and read back."""
         size = content.nbytes if isinstance(content, np.ndarray) else int(content)
@@ -62,6 +73,7 @@ class Device:
 
     def read(self, buffer: Any, dtype: Any, count: int | None = None) -> np.ndarray:
         """The first `count` items of a buffer, after all submitted work."""
+        self.commands().submit()  # raises if the device is lost, where the read's own submit would abort
         size = None if count is None else count * np.dtype(dtype).itemsize
         return np.frombuffer(self.queue.read_buffer(buffer, 0, size), dtype)
 
@@ -85,12 +97,6 @@ class Device:
         """Submit one flat kernel (see wgsl/threads.wgsl), with its bindings given by name."""
         commands = self.commands()
         commands.run(kernel, threads, resources)
-        commands.submit()
-
-    def run_in_turn(self, steps: Iterable[tuple[Kernel, int, Resources]]) -> None:
-        commands = self.commands()
-        for step in steps:
-            commands.run(*step)
         commands.submit()
 
     def commands(self) -> Commands:

@@ -1,7 +1,7 @@
 """Compiled pipelines that take their resources by name."""
 
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property, partial
 from typing import Any
 
@@ -9,7 +9,7 @@ from burnish.gpu.bindings import Binding, names_reached, number_bindings
 from burnish.gpu.diagnostics import shader_error
 from burnish.wgsl import Source
 
-# A buffer, texture view or sampler for each binding's name. A buffer's part is (buffer, offset, size).
+# A buffer, texture view or sampler for each binding's name. Those that a pipeline does not use are ignored.
 Resources = Mapping[str, Any]
 
 GROUP_SIZE = 64  # as in wgsl/threads.wgsl
@@ -57,36 +57,23 @@ class Pipeline:
             if (kept := self._kept.get(key)) is None:
                 forget = partial(self._kept.pop, key)
                 watches = [weakref.ref(resources[name], forget) for name in names]
-                kept = self._kept[key] = self.bind(resources, [index])[index], watches
+                kept = self._kept[key] = self._bind(resources, index), watches
             groups.append(kept[0])
         return groups
 
-    def bind(self, resources: Resources, groups: Sequence[int] = range(4)) -> dict[int, Any]:
-        """Bind groups by index. Resources that the pipeline does not use are ignored."""
-        return {
-            index: self._device.create_bind_group(
-                layout=self._group_layouts[index],
-                entries=[_entry(binding, resources[binding.name]) for binding in self._groups[index]],
-            )
-            for index in groups
-            if index < len(self._groups)
-        }
+    def _bind(self, resources: Resources, index: int) -> Any:
+        entries = [_entry(binding, resources[binding.name]) for binding in self._groups[index]]
+        return self._device.create_bind_group(layout=self._group_layouts[index], entries=entries)
 
     @cached_property
     def names(self) -> list[tuple[str, ...]]:
         """The bindings of each group."""
         return [tuple(binding.name for binding in group) for group in self._groups]
 
-    def use(self, pass_encoder: Any, bound: Mapping[int, Any]) -> None:
-        pass_encoder.set_pipeline(self.raw)
-        for index, group in bound.items():
-            pass_encoder.set_bind_group(index, group)
-
 
 def _entry(binding: Binding, resource: Any) -> dict[str, Any]:
     if binding.space:
-        buffer, offset, size = resource if isinstance(resource, tuple) else (resource, 0, resource.size)
-        resource = {"buffer": buffer, "offset": offset, "size": size}
+        resource = {"buffer": resource, "offset": 0, "size": resource.size}
     return {"binding": binding.number, "resource": resource}
 
 
@@ -98,22 +85,3 @@ class Kernel(Pipeline):
         self.raw = device.create_compute_pipeline(
             layout=self.layout, compute={"module": self.module, "entry_point": entry}
         )
-
-
-class Binder:
-    """Keeps bind groups for pipelines that run again and again. It holds their resources until it is cleared."""
-
-    def __init__(self) -> None:
-        self._groups: dict[tuple[Any, ...], Any] = {}
-
-    def use(self, pass_encoder: Any, pipeline: Pipeline, resources: Resources) -> None:
-        bound = {}
-        for index, names in enumerate(pipeline.names):
-            key = (pipeline, index, *(resources[name] for name in names))
-            if key not in self._groups:
-                self._groups[key] = pipeline.bind(resources, [index])[index]
-            bound[index] = self._groups[key]
-        pipeline.use(pass_encoder, bound)
-
-    def clear(self) -> None:
-        self._groups.clear()

@@ -1,17 +1,35 @@
 // The environment, in world space. EnvironmentLight gives the constants, structs and bindings.
 //
-// Its light comes in two parts: SOURCE_COUNT disc lights (suns, soft boxes, windows), and the rest.
+// Its light comes in two parts: a few disc lights (suns, soft boxes, windows), and the rest.
 //   diffuse:   environment_diffuse(n), plus every source in full
 //   specular:  environment_reflection(r, roughness), plus every source times source_weight(index, roughness)
 //   any BRDF:  environment_radiance integrated numerically, plus every source in full
 
 #include "ibl/panorama.wgsl"
+#include "wgsl/table.wgsl"
 
 @group(1) var<uniform> environment_uniform: EnvironmentUniform;
 @group(1) var environment_sampler: sampler;
 @group(1) var environment_levels: texture_2d<f32>;
 @group(1) var environment_mips: texture_2d<f32>;
 @group(1) var environment_sharp: texture_2d<f32>;
+@group(1) var source_spreads: texture_2d<u32>;
+
+fn source_count() -> u32 {
+    return environment_uniform.source_count;
+}
+
+// The rotation from the panorama's own axes to the world's.
+fn world_from_panorama() -> mat3x3f {
+    let axis = environment_uniform.turn_axis;
+    return mat3x3f(axis.x, 0.0, -axis.y, 0.0, 1.0, 0.0, axis.y, 0.0, axis.x);
+}
+
+// Directions that are distributed as a source's light is. Any run of consecutive points is spread evenly.
+fn source_point(index: u32, point: u32) -> vec3f {
+    let texel = table_texel(source_spreads, index * SOURCE_SPREAD_POINTS + point % SOURCE_SPREAD_POINTS);
+    return world_from_panorama() * bitcast<vec3f>(texel.xyz);
+}
 
 // `direction` is toward it, `irradiance` is on a surface that faces it, and `radius` is in radians.
 fn environment_source(index: u32) -> EnvironmentSource {
@@ -25,7 +43,8 @@ fn source_weight(index: u32, roughness: f32) -> f32 {
 }
 
 // What a white matte surface shows of the rest.
-fn environment_diffuse(n: vec3f) -> vec3f {
+fn environment_diffuse(normal: vec3f) -> vec3f {
+    let n = normal * world_from_panorama();
     let shown = environment_uniform.diffuse[0]
         + environment_uniform.diffuse[1] * n.y
         + environment_uniform.diffuse[2] * n.z
@@ -57,15 +76,20 @@ fn environment_radiance(direction: vec3f, solid_angle: f32) -> vec3f {
 fn environment_background(direction: vec3f, blur: f32) -> vec3f {
     let sharp = textureSampleLevel(environment_sharp, environment_sampler, environment_uv(direction), 0.0).rgb;
     let first_filtered = ENVIRONMENT_FIRST_ROUGHNESS + ENVIRONMENT_ROUGHNESS_SLOPE;
-    let roughness = max(blur, first_filtered);
+    let blurred = environment_whole(direction, max(blur, first_filtered));
+    return mix(sharp * environment_uniform.sharp_scale, blurred, saturate(blur / first_filtered));
+}
+
+// `environment_reflection` with the sources added, as blurred discs.
+fn environment_whole(direction: vec3f, roughness: f32) -> vec3f {
     var blurred = environment_reflection(direction, roughness);
-    for (var index = 0u; index < SOURCE_COUNT; index++) {
+    for (var index = 0u; index < source_count(); index++) {
         let source = environment_source(index);
-        let alpha = length(vec2f(roughness * roughness, 0.4 * source.radius));
+        let alpha = length(vec2f(roughness * roughness, 0.4 * source.radius + 1e-3));
         let lobe = environment_lobe(normalize(direction), source.direction, alpha);
         blurred += source.irradiance * (source_weight(index, roughness) * lobe);
     }
-    return mix(sharp * environment_uniform.sharp_scale, blurred, saturate(blur / first_filtered));
+    return blurred;
 }
 
 // The lobe that the levels are filtered with, per steradian.

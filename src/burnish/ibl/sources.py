@@ -1,6 +1,6 @@
 """Lift the brightest compact regions out of a panorama, as disc lights that keep their energy, colour and size."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _SMALLEST_SHARE = 0.025  # of the whole energy; every source costs shading time
 _REACHES = np.array([0.045, 0.08, 0.13, 0.2, 0.29, 0.4])  # radians
 _COMPACTNESS = _REACHES**-0.25  # a wider disc must gather this much more to be preferred
 _SEEDS = 96
-_SPREAD_POINTS = 256
+SPREAD_POINTS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,15 +28,6 @@ class BrightSource:
     spread: np.ndarray  # directions of equal energy, in an order of which every start is spread well
     texel_directions: np.ndarray  # of the texels that it was lifted from
     texel_shares: np.ndarray  # their RGB irradiance over the source's
-
-    def spread_directions(self, count: int) -> np.ndarray:
-        """count×3 directions, distributed as the source's energy is."""
-        return self.spread[np.arange(count) % len(self.spread)]
-
-    def placed(self, rotation: np.ndarray, intensity: float) -> "BrightSource":
-        direction, spread = rotation @ self.direction, self.spread @ rotation.T
-        turned = replace(self, direction=direction, spread=spread, texel_directions=self.texel_directions @ rotation.T)
-        return replace(turned, irradiance=self.irradiance * intensity)
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,11 +128,11 @@ def _describe(directions: np.ndarray, energies: np.ndarray, texel: float) -> Bri
 
 def _spread(directions: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Directions stratified by energy: in bands from top to bottom, and across each band."""
-    bands = round(_SPREAD_POINTS**0.5)
-    picked = directions[_quantiles(weights, centres(16 * _SPREAD_POINTS))].reshape(bands, -1, 3)
+    bands = round(SPREAD_POINTS**0.5)
+    picked = directions[_quantiles(weights, centres(16 * SPREAD_POINTS))].reshape(bands, -1, 3)
     across = np.linalg.svd(picked.reshape(-1, 3)[:, ::2] - picked.mean((0, 1))[::2], full_matrices=False)[2][0]
     order = np.argsort(picked[..., ::2] @ across, axis=1)[:, 8::16]
     grid = np.take_along_axis(picked, order[..., None], axis=1)
     # The R2 sequence (Roberts 2018) starts at the middle and stays even at any length.
-    places = (0.5 + np.arange(_SPREAD_POINTS)[:, None] * (0.7548776662, 0.5698402910)) % 1 * bands
+    places = (0.5 + np.arange(SPREAD_POINTS)[:, None] * (0.7548776662, 0.5698402910)) % 1 * bands
     return grid[tuple(places.astype(int).T)]

@@ -7,12 +7,13 @@ import numpy as np
 
 from burnish.errors import BurnishError, unknown
 from burnish.files import PathLike, write_bytes
-from burnish.images import encode_image, write_image
+from burnish.images.encodings import encode_pass
+from burnish.images.previews import frame_preview
 from burnish.rendering.options import PASSES
 from burnish.scene import Camera
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp")
-SUFFIXES = (*_PICTURES, ".exr", ".npy")
+SUFFIXES = (*_PICTURES, ".exr", ".npy", ".flo")
 
 
 class MissingPassError(BurnishError, AttributeError):
@@ -24,7 +25,7 @@ def pass_for(path: PathLike) -> str:
     suffix = Path(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise unknown("output format", suffix, SUFFIXES)
-    return "rgba" if suffix in _PICTURES else "radiance"
+    return "rgba" if suffix in _PICTURES else "flow" if suffix == ".flo" else "radiance"
 
 
 class Frame:
@@ -41,8 +42,11 @@ class Frame:
             raise MissingPassError(f"this frame has no {name}; render it with passes=[{name!r}]")
         return self.passes[name]
 
-    def save(self, path: PathLike, name: str | None = None) -> None:
-        """Write a pass: by default `rgba` to a .png, .jpg or .webp, and `radiance` to an .exr or .npy."""
+    def save(self, path: PathLike, name: str | None = None, *, bits: int | None = None) -> None:
+        """Write a pass: by default `rgba` to a .png, .jpg or .webp, `radiance` to an .exr or .npy, and `flow` to a .flo.
+
+        `bits` is 8 or 16, for a data pass in a PNG. docs/datasets.md gives the encodings.
+        """
         default = pass_for(path)
         if name is not None and name not in PASSES:
             raise unknown("pass", name, PASSES)
@@ -52,10 +56,11 @@ class Frame:
             np.save(content, pixels)
             write_bytes(path, content.getvalue())
         else:
-            write_image(path, over_white(pixels) if name in (None, "rgba") and "jp" in suffix else pixels)
+            pixels = over_white(pixels) if name in (None, "rgba") and "jp" in suffix else pixels
+            write_bytes(path, encode_pass(name or default, pixels, suffix, bits))
 
     def _repr_png_(self) -> bytes | None:
-        return encode_image(self.rgba, ".png") if "rgba" in self.passes else None
+        return frame_preview(self.passes)
 
     def __repr__(self) -> str:
         height, width = next(iter(self.passes.values())).shape[:2]

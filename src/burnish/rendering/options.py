@@ -33,6 +33,13 @@ PASSES = {
     "metallic": Pass("float32", 0, False),
     "distance": Pass("float32", 0, False),
     "camera_normal": Pass("float32", 3, False),
+    "instance": Pass("uint32", 0, False),
+    "label": Pass("uint32", 0, False),
+    "position": Pass("float32", 3, False),
+    "face_normal": Pass("float32", 3, False),
+    "uv": Pass("float32", 2, False),
+    "triangle": Pass("uint32", 0, False),
+    "barycentric": Pass("float32", 3, False),
     **dict.fromkeys(LIGHT_PARTS, Pass("float32", 3, True)),
 }
 TONE_CURVES = ("neutral", "agx", "aces", "none")
@@ -43,14 +50,16 @@ class Quality:
     lattice: tuple[int, int]  # (a, b): a² + b² coverage samples in each shaded pixel (see views.py)
     supersample: int  # shaded pixels along each side of a picture's pixel; odd, so that one is central
     shadow_size: int
-    occlusion: bool
+    occlusion: bool  # with bounced light, and traced reflections
     is_high: bool = False
+    mirror_rays: int = 3  # the most in a row that follow mirrors, and that follow glass
+    glass_rays: int = 8
 
 
 QUALITIES = {
     "draft": Quality((1, 0), 1, 1024, occlusion=False),
     "default": Quality((2, 1), 1, 2048, occlusion=True),
-    "high": Quality((2, 1), 3, 4096, occlusion=True, is_high=True),
+    "high": Quality((2, 1), 3, 4096, occlusion=True, is_high=True, mirror_rays=5, glass_rays=12),
     "traced": Quality((2, 1), 1, 2048, occlusion=True),  # the rasteriser makes only its data passes
 }
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from burnish.gpu import Device
+from burnish.gpu import Commands, Device
+from burnish.rendering.film import Output
 from burnish.rendering.options import PASSES
-from burnish.rendering.raster.passes.kernels import FrameKind
 
 _COPIERS = 6  # one thread copies at a fraction of the rate that a GPU delivers
 _BYTES_WORTH_A_THREAD = 1 << 20
@@ -38,22 +38,13 @@ class Staging:
 
 
 class Readback:
-    """Submits `encoder` with a copy of `output` for the host. `shape` is the batch's tiles, height and width."""
+    """Submits `commands`, with a copy of their output for the host."""
 
-    def __init__(
-        self,
-        device: Device,
-        encoder: Any,
-        output: Any,
-        kind: FrameKind,
-        shape: tuple[int, int, int],
-        staging: Staging,
-    ) -> None:
-        self._kind, self._shape, self._staging = kind, shape, staging
-        self._size = 4 * kind.words * shape[0] * shape[1] * shape[2]
-        self._buffer = staging.take(output.size)
-        encoder.copy_buffer_to_buffer(output, 0, self._buffer, 0, self._size)
-        device.queue.submit([encoder.finish()])
+    def __init__(self, commands: Commands, output: Output, staging: Staging) -> None:
+        self._layout, self._shape, self._size, self._staging = output.layout, output.shape, output.nbytes, staging
+        self._buffer = staging.take(output.buffer.size)
+        commands.copy(output.buffer, self._buffer, self._size)
+        commands.submit()
         # The submit above is the flush that plain READ would add.
         self._mapping = self._buffer.map_async("READ_NOSYNC", 0, self._size)
         self._copies: list[np.ndarray] = []
@@ -67,7 +58,7 @@ class Readback:
         count, height, width = self._shape
         words = np.frombuffer(self._buffer.read_mapped(copy=False), np.uint32)
         sources = []
-        for name, place in self._kind.places.items():
+        for name, place in self._layout.places.items():
             layout, pixels = PASSES[name], count * height * width
             section = words[place * pixels : (place + layout.words) * pixels].view(layout.dtype)
             sources += list(section.reshape(count, height, width, *[layout.channels] * bool(layout.channels)))
@@ -89,4 +80,4 @@ class Readback:
             copying.result()
         self._staging.give_back(self._buffer)
         count = self._shape[0]
-        return [dict(zip(self._kind.passes, self._copies[tile::count], strict=True)) for tile in range(count)]
+        return [dict(zip(self._layout.passes, self._copies[tile::count], strict=True)) for tile in range(count)]

@@ -1,36 +1,71 @@
-"""Cut cameras into batches of tiles, and join the tiles that come back into frames."""
+"""Group a stream of views into shots, cut those into batches of tiles, and join the tiles that come back."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby, islice
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from burnish.errors import BurnishError
 from burnish.rendering.frame import Frame
+from burnish.rendering.snapshot import Snapshot
 from burnish.rendering.views import Tile
-from burnish.scene import Camera
+from burnish.scene import Camera, Texture
 
 DEFAULT_SIZE = (512, 512)
 
 Size = tuple[int, int]
 
 
-def batches(
-    cameras: Iterable[Camera], size: Size | None, tile_size_for: Callable[[Size], Size], most: Callable[[Size], int]
-) -> Iterator[tuple[list[Tile], Size]]:
-    """Runs of tiles that have one size, each with that size. Cameras are taken only as they are needed."""
+@dataclass(frozen=True)
+class View:
+    """One frame to draw. `owner` is whatever keeps the scene on the device."""
 
-    def picture_size(camera: Camera) -> Size:
-        if not isinstance(camera, Camera):
-            raise BurnishError(f"a view needs a bn.Camera, not {camera!r:.60}")
-        return size or camera.size or DEFAULT_SIZE
+    owner: Any
+    snapshot: Snapshot
+    camera: Camera
 
-    for (width, height), alike in groupby(cameras, picture_size):
-        tile_size = tile_size_for((width, height))
-        corners = [(x, y) for y in range(0, height, tile_size[1]) for x in range(0, width, tile_size[0])]
-        tiles = (Tile(camera, (width, height), corner) for camera in alike for corner in corners)
-        while batch := list(islice(tiles, most(tile_size))):
-            yield batch, tile_size
+
+@dataclass(frozen=True)
+class Shot:
+    """Views of one snapshot that have one size, and so can be drawn together."""
+
+    owner: Any
+    snapshot: Snapshot
+    cameras: list[Camera]
+    size: Size
+
+
+def picture_size(size: Size | None, camera: Camera | None, background: Any) -> Size:
+    """The size that was asked for, or else the camera's own, or that of a photo in the background."""
+    if camera is not None and not isinstance(camera, Camera):
+        raise BurnishError(f"a view needs a bn.Camera, not {camera!r:.60}")
+    of_photo = background.pixels.shape[1::-1] if isinstance(background, Texture) else None
+    return size or (camera and camera.size) or of_photo or DEFAULT_SIZE
+
+
+def shots(views: Iterable[View], size: Size | None, most: int) -> Iterator[Shot]:
+    """Views are taken only as they are needed."""
+    shot = None
+    for view in views:
+        own_size = picture_size(size, view.camera, view.snapshot.film[0])
+        if shot and (view.snapshot is not shot.snapshot or own_size != shot.size):
+            yield shot
+            shot = None
+        shot = shot or Shot(view.owner, view.snapshot, [], own_size)
+        shot.cameras.append(view.camera)
+        if len(shot.cameras) == most:
+            yield shot
+            shot = None
+    if shot:
+        yield shot
+
+
+def batches(shot: Shot, tile_size: Size, most: int) -> Iterator[list[Tile]]:
+    width, height = shot.size
+    corners = [(x, y) for y in range(0, height, tile_size[1]) for x in range(0, width, tile_size[0])]
+    tiles = [Tile(camera, shot.size, corner) for camera in shot.cameras for corner in corners]
+    return (tiles[start : start + most] for start in range(0, len(tiles), most))
 
 
 def frames(tiles: Iterable[tuple[Tile, dict[str, np.ndarray]]]) -> Iterator[Frame]:

@@ -8,6 +8,7 @@ bias. So one single-sampled pass gives both anti-aliasing and the exact centre, 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,6 +29,8 @@ VIEW = Struct(
     depth_per_pixel="vec2f",  # x·depth + y: the step in stored depth that is as long as a pixel is wide
     rect_start="vec2u",  # the shaded pixels that the scene can cover
     rect_size="vec2u",
+    corner="vec2f",  # of the tile, in the picture's own pixels
+    picture_size="vec2f",
 )
 
 _MARGIN = 4  # pixels round the scene's outline, for wide points and lines
@@ -56,9 +59,8 @@ class Views:
         quality: Quality,
         hull: np.ndarray,
         origin: np.ndarray,
-        smallest_cell: tuple[int, int] = (0, 0),
     ) -> None:
-        self.count = len(tiles)
+        self.count, self.tile_size, self._tiles = len(tiles), tile_size, tiles
         columns = math.ceil(math.sqrt(self.count))
         self._pixel_scale = quality.supersample
         a, b = quality.lattice
@@ -68,7 +70,7 @@ class Views:
         self._fit_depth(tiles, self._seen_from_world[:, 2] @ points.T)
         self._fit_outline(self.picture_from_world @ points.T, np.array(tile_size) * quality.supersample)
         needed = -(-(self._cell_extent.max(0) + 1) // _CELL_STEP) * _CELL_STEP
-        self.cell_size: tuple[int, int] = tuple(np.maximum(needed, smallest_cell).tolist())
+        self.cell_size: tuple[int, int] = tuple(needed.tolist())
         self.cell_corners = np.stack(np.divmod(np.arange(self.count), columns)[::-1], 1) * self.cell_size
         self.target_size: tuple[int, int] = tuple((self.cell_corners.max(0) + self.cell_size).tolist())
 
@@ -112,7 +114,9 @@ class Views:
             return np.floor(np.clip(least, low, high)).astype(int), np.ceil(np.clip(most, low, high)).astype(int)
 
         self._rect_start, rect_stop = bounds(pixels, margin, np.zeros(2), size)
-        self.rect_sizes = rect_stop - self._rect_start
+        self._rect_sizes = rect_stop - self._rect_start
+        self.largest_rect: list[int] = self._rect_sizes.max(0).tolist()
+        self.rect_pixels = int(self._rect_sizes.prod(1).sum())
         samples = self._lattice @ pixels
         frame = self._lattice @ (np.array([[0, 1, 0, 1], [0, 0, 1, 1]]) * size[:, None])
         spread = np.abs(self._lattice[0]).sum()
@@ -120,6 +124,7 @@ class Views:
         self._cell_extent = np.maximum(high - self._lattice_low, 2)
         self.needs_no_clipping = bool(self._is_in_front.all() and np.abs(samples).max() < _GUARD_BAND)
 
+    @cached_property
     def records(self) -> np.ndarray:
         clip_per_sample = np.array([2, -2]) / self.cell_size
         clip_per_pixel = clip_per_sample[:, None] * self._lattice
@@ -140,7 +145,9 @@ class Views:
             cell_high=self.cell_corners + self._cell_extent - 1,
             depth_per_pixel=self._depth_per_pixel,
             rect_start=self._rect_start,
-            rect_size=self.rect_sizes,
+            rect_size=self._rect_sizes,
+            corner=[tile.corner for tile in self._tiles],
+            picture_size=[tile.size for tile in self._tiles],
         )
 
     def _rays(self) -> tuple[np.ndarray, np.ndarray]:

@@ -1,5 +1,8 @@
 // The views of a batch (see views.py).
 
+// How many views a batch has room for.
+#slot const MOST_VIEWS
+
 @group(0) var<uniform> batch_views: array<View, MOST_VIEWS>;
 
 // With room for one view the index is a constant, which a software driver reads far faster.

@@ -9,6 +9,7 @@ import numpy as np
 
 from burnish.errors import BurnishError
 from burnish.files import PathLike
+from burnish.images.previews import panorama_preview
 from burnish.parameters import Checked, setting
 from burnish.scene.arrays import frozen
 from burnish.scene.bakes import MANIFEST, Prefiltered, read_bake
@@ -56,6 +57,9 @@ class Environment(Checked):
             pixels, prefiltered = read_bake(path if path.is_dir() else path.parent)
             return cls(pixels, intensity, rotation, prefiltered=prefiltered)
         return cls(read_panorama(path), intensity, rotation)
+
+    def _repr_png_(self) -> bytes:
+        return panorama_preview(self.pixels, self.intensity)
 
     def __repr__(self) -> str:
         height, width = self.pixels.shape[:2]

@@ -4,6 +4,11 @@
 #include "wgsl/table.wgsl"
 #include "shading/surface.wgsl"
 
+// Written by shaders.py. This is the one material evaluator, which every integrator calls.
+#slot fn read_inputs(surface: Surface) -> Inputs
+// The most reads of a map along a pixel's footprint; 1 turns anisotropic filtering off.
+#slot const MAP_TAPS
+
 @group(1) var material_table: texture_2d<u32>;
 
 struct Inputs {
@@ -39,15 +44,36 @@ fn transformed_uv(uv: mat3x2f, texel: u32) -> mat3x2f {
     return mat3x2f(linear * uv[0] + vec2f(u.z, v.z), linear * uv[1], linear * uv[2]);
 }
 
-// A filtered read blurs more widely than the pixel that it stands for, so it goes to a finer level. Its texels are
-// then smaller than a pixel, so the step between two levels hardly shows, and the nearest is read alone.
+// A filtered read blurs more widely than the pixel that it stands for, so it goes to a finer level.
 const MAP_LEVEL_BIAS = -0.7;
+
+fn map_level(footprint_squared: f32) -> f32 {
+    return max(0.5 * log2(max(footprint_squared, 1e-8)) + MAP_LEVEL_BIAS, 0.0);
+}
 
 fn read_map(map: texture_2d<f32>, map_sampler: sampler, uv: mat3x2f) -> vec4f {
     let size = vec2f(textureDimensions(map));
-    let footprint = max(dot(uv[1] * size, uv[1] * size), dot(uv[2] * size, uv[2] * size));
-    let level = max(0.5 * log2(max(footprint, 1e-8)) + MAP_LEVEL_BIAS, 0.0);
-    return textureSampleLevel(map, map_sampler, uv[0], round(level));
+    let across = dot(uv[1] * size, uv[1] * size);
+    let down = dot(uv[2] * size, uv[2] * size);
+    if MAP_TAPS == 1u {
+        // Two levels are blended only near their border: a software driver skips the second read elsewhere.
+        let level = map_level(max(across, down));
+        return textureSampleLevel(map, map_sampler, uv[0], floor(level) + saturate(4.0 * fract(level) - 1.5));
+    }
+    // Anisotropic filtering: trilinear reads in a row along the footprint's longer axis.
+    let longer = max(across, down);
+    let step_squared = max(max(min(across, down), longer / f32(MAP_TAPS * MAP_TAPS)), 1.0);
+    let taps = max(sqrt(longer / step_squared), 1.0);
+    let step = select(uv[2], uv[1], across > down) / taps;
+    let level = map_level(min(step_squared, longer));
+    var sum = textureSampleLevel(map, map_sampler, uv[0], level);
+    // The outermost pair fades in, so that nothing pops when one more is needed.
+    for (var pair = 1.0; pair < 0.5 * taps + 0.5; pair += 1.0) {
+        let weight = min(0.5 * taps + 0.5 - pair, 1.0);
+        let offset = step * (pair - 0.5 + 0.5 * weight);
+        sum += weight * (textureSampleLevel(map, map_sampler, uv[0] + offset, level) + textureSampleLevel(map, map_sampler, uv[0] - offset, level));
+    }
+    return sum / taps;
 }
 
 fn unpacked_normal(texel: vec4f, scale: f32) -> vec3f {

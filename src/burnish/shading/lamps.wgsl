@@ -1,8 +1,9 @@
-// Lamps and hemisphere lights. lighting.py declares the structs.
+// Lamps, area lights and hemisphere lights. lighting.py declares the structs.
 
 #include "wgsl/math.wgsl"
 
 @group(1) var<uniform> lamp_set: LampSet;
+@group(1) var<uniform> area_lamps: array<AreaLamp, MAX_LAMPS>;
 
 struct Arriving {
     toward: vec3f,
@@ -24,6 +25,18 @@ fn arriving_from(lamp: Lamp, position: vec3f) -> Arriving {
     let reach = select(distance_squared * lamp.inverse_range * lamp.inverse_range, 0.0, is_directional);
     let cone = saturate(-dot(toward, lamp.direction) * lamp.cone_scale + lamp.cone_offset);
     return Arriving(toward, lamp.color * (saturate(1.0 - reach * reach) * cone * cone / distance_squared));
+}
+
+// From `position` to the corners of an area light, counter-clockwise as the light sees them.
+fn corners_of(lamp: AreaLamp, position: vec3f) -> mat4x3f {
+    let centre = lamp.centre - position;
+    return mat4x3f(centre - lamp.across - lamp.up, centre - lamp.across + lamp.up, centre + lamp.across + lamp.up, centre + lamp.across - lamp.up);
+}
+
+// Its radiance toward `position`, which is 0 behind it.
+fn radiance_toward(lamp: AreaLamp, position: vec3f) -> vec3f {
+    let facing = cross(normalize(lamp.across), normalize(lamp.up));
+    return select(vec3f(0.0), lamp.radiance, dot(position - lamp.centre, facing) > 0.0);
 }
 
 // What a white matte surface shows of the hemisphere lights.

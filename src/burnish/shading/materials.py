@@ -1,7 +1,5 @@
 """A scene's materials on the device: one table of records, and their maps."""
 
-import dataclasses
-import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import Any
@@ -9,32 +7,32 @@ from typing import Any
 import numpy as np
 
 from burnish.brdf import Model
-from burnish.errors import BurnishWarning
-from burnish.gpu import Device, Table
+from burnish.gpu import AssetCache, Device, Table
 from burnish.scene.material import Material
 from burnish.shading.records import join_record, pack_settings, record_texels
-from burnish.shading.shaders import color_parameter
-from burnish.shading.textures import Textures
-from burnish.shading.variant import PBR, MaterialVariant, binding_key, variant_of
+from burnish.shading.shaders import TRACED_DIELECTRIC, TRACED_METAL
+from burnish.shading.textures import DeviceImage, ImageKey, device_images, sampler_for
+from burnish.shading.variant import MaterialVariant, binding_key, image_key, variant_of
 
-_OTHER_TEXTURES = 9  # what passes, lighting and the table may bind beside the maps of `pbr`; other models add one
 _SINGLE_WRITES = 64  # past this many edits, one write of the whole table is quicker
-_UNKNOWN_ALBEDO = 0.5  # for a model that names no colour
 
 
 class Materials:
-    """Every attribute is indexed like the sequence that was last given to `update`."""
+    """Every attribute is indexed like the sequence that was last given to `update`.
 
-    def __init__(self, device: Device) -> None:
+    `is_mirror` marks those that are smooth enough for the rasteriser to trace their reflections.
+    """
+
+    def __init__(self, device: Device, cache: AssetCache) -> None:
         self.variants: list[MaterialVariant] = []
         self.texture_sets: list[Hashable] = []
         self.first_texel = np.zeros(0, np.uint32)
-        self.mean_albedo = np.zeros((0, 3), np.float32)
-        self.mean_emission = np.zeros((0, 3), np.float32)
+        self.is_mirror = np.zeros(0, bool)
         self.resources: dict[str, Any] = {}
-        self._device = device
-        self._textures = Textures(device)
+        self._device, self._cache = device, cache
+        self._images: dict[ImageKey, DeviceImage] = {}
         self._values: list[dict[str, Any]] = []
+        self._map_resources: dict[Hashable, dict[str, Any]] = {}
         self._measured_starts: dict[Model, int] = {}
         self._records = np.zeros((0, 4), np.uint32)
         self._table: Table | None = None
@@ -50,41 +48,26 @@ class Materials:
         return True
 
     def map_resources(self, index: int) -> dict[str, Any]:
-        resources = {}
-        for use in self.variants[index].maps:
-            texture = self._values[index][use.slot]
-            resources[f"map_{use.binding}"] = self._textures.image(use.slot, texture).view
-            resources[f"map_sampler_{use.binding}"] = self._textures.sampler(texture)
-        return resources
+        if (key := self.texture_sets[index]) not in self._map_resources:
+            resources = self._map_resources[key] = {}
+            for use in self.variants[index].maps:
+                texture = self._values[index][use.slot]
+                resources[f"map_{use.binding}"] = self._images[image_key(use.slot, texture)].view
+                resources[f"map_sampler_{use.binding}"] = sampler_for(self._device, texture)
+        return self._map_resources[key]
 
     def _keeps_its_place(self, index: int, material: Material) -> bool:
-        variant = self._variant_within_limits(material)
-        return variant == self.variants[index] and _texture_set(variant, material) == self.texture_sets[index]
-
-    def _variant_within_limits(self, material: Material) -> MaterialVariant:
-        """Bindings are numbered in the order of MAP_SLOTS, which puts the least important last."""
         variant = variant_of(material)
-        if not variant.maps:
-            return variant
-        limits = self._device.limits
-        most = min(limits["max-sampled-textures-per-shader-stage"], limits["max-samplers-per-shader-stage"])
-        room = most - _OTHER_TEXTURES - (variant.model != PBR)
-        kept = tuple(use for use in variant.maps if use.binding < room)
-        if kept == variant.maps:
-            return variant
-        left_out = ", ".join(use.slot for use in variant.maps if use not in kept)
-        message = f"material {material.name!r} has more images than this device can bind; left out: {left_out}"
-        warnings.warn(message, BurnishWarning, stacklevel=2)
-        return dataclasses.replace(variant, maps=kept)
+        return variant == self.variants[index] and _texture_set(variant, material) == self.texture_sets[index]
 
     def _rebuild(self, materials: Sequence[Material]) -> None:
         self._table = None  # if this is cut short, the next update starts again
-        self.variants = [self._variant_within_limits(material) for material in materials]
+        self.variants = [variant_of(material) for material in materials]
         pairs = list(zip(self.variants, materials, strict=True))
         self.texture_sets = [_texture_set(variant, material) for variant, material in pairs]
-        self._textures.keep(
-            (use.slot, material.values[use.slot]) for variant, material in pairs for use in variant.maps
-        )
+        maps = [(use.slot, material.values[use.slot]) for variant, material in pairs for use in variant.maps]
+        wanted = {image_key(slot, texture): texture.pixels for slot, texture in maps}
+        self._images, self._map_resources = device_images(self._device, self._cache, wanted), {}
         self._values = [material.values for material in materials]
         groups = self._by_variant(range(len(materials)))
         sizes = np.zeros(len(materials), np.uint32)
@@ -92,7 +75,7 @@ class Materials:
             sizes[indices] = record_texels(variant)
         self.first_texel = np.cumsum(sizes, dtype=np.uint32) - sizes
         self._records = np.zeros((int(sizes.sum()), 4), np.uint32)
-        self.mean_albedo, self.mean_emission = np.zeros((2, len(materials), 3), np.float32)
+        self.is_mirror = np.zeros(len(materials), bool)
         table = self._table_with_measurements({variant.model for variant in groups})
         for variant, indices in groups.items():
             self._pack(variant, [materials[i] for i in indices], indices)
@@ -128,19 +111,30 @@ class Materials:
         return groups
 
     def _pack(self, variant: MaterialVariant, materials: list[Material], indices: list[int]) -> None:
-        settings = pack_settings(variant, materials, self._measured_starts.get(variant.model, 0))
         parameters = variant.model.pack([material.values for material in materials])
+        self.is_mirror[indices] = mirrors = self._mirrors(variant, materials, parameters)
+        settings = pack_settings(variant, materials, self._measured_starts.get(variant.model, 0), mirrors)
         records = join_record(variant, materials, settings, parameters)
         self._records[self.first_texel[indices, None] + np.arange(records.shape[1])] = records
-        name = color_parameter(variant.model)
-        color = (parameters[name] if name else _UNKNOWN_ALBEDO) * self._map_means(variant, materials, "base_color_map")
-        emission = settings["emissive"] * self._map_means(variant, materials, "emissive_map")
-        self.mean_albedo[indices], self.mean_emission[indices] = (0, color) if variant.unlit else (color, emission)
 
-    def _map_means(self, variant: MaterialVariant, materials: list[Material], slot: str) -> np.ndarray:
-        if all(use.slot != slot for use in variant.maps):
-            return np.ones(3)
-        return np.array([self._textures.image(slot, material.values[slot]).mean for material in materials])
+    def _mirrors(self, variant: MaterialVariant, materials: list[Material], parameters: np.ndarray) -> np.ndarray:
+        """A material with a roughness map counts only if it is smooth on the whole, since all its pixels would pay."""
+        names = () if variant.unlit else parameters.dtype.names or ()
+        if "roughness" in names:
+            roughness = parameters["roughness"]
+        elif "shininess" in names:
+            roughness = (2 / (parameters["shininess"] + 2)) ** 0.25
+        else:
+            return np.zeros(len(materials), bool)
+        metallic = parameters["metallic"] if "metallic" in names else 0
+        slot = "metallic_roughness_map"
+        if any(use.slot == slot for use in variant.maps):
+            means = [self._images[image_key(slot, material.values[slot])].mean[1] for material in materials]
+            roughness, metallic = roughness * means, 0
+        is_smooth = roughness < TRACED_DIELECTRIC + (TRACED_METAL - TRACED_DIELECTRIC) * metallic
+        if "clearcoat" in variant.layers:
+            is_smooth |= parameters["clearcoat_roughness"] < TRACED_DIELECTRIC
+        return is_smooth
 
 
 def _texture_set(variant: MaterialVariant, material: Material) -> Hashable:

@@ -27,6 +27,7 @@ def mip_chain(pixels: np.ndarray, is_srgb: bool) -> list[np.ndarray]:
 
 
 def mean_color(chain: list[np.ndarray], is_srgb: bool) -> np.ndarray:
+    """RGB, in linear light."""
     texel = widened(chain[-1])[0, 0, :3]
     if texel.dtype != np.uint8:
         return texel.astype(float)

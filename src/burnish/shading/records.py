@@ -16,10 +16,11 @@ SETTINGS = Struct(
     normal_scale="f32",
     occlusion_strength="f32",
     alpha_cutoff="f32",
-    clearcoat_normal_scale="f32",
+    is_mirror="f32",  # 1 if the rasteriser traces its reflections
     attenuation_color="vec3f",
     attenuation_distance="f32",
     thickness="f32",
+    clearcoat_normal_scale="f32",
     measured_start="u32",  # the first texel of a measured model's data
 )
 TRANSFORM_TEXELS = 2  # the rows of a 2×3 matrix
@@ -36,7 +37,9 @@ def record_texels(variant: MaterialVariant) -> int:
     return SETTINGS.texels + variant.model.struct.texels + TRANSFORM_TEXELS * len(transform_offsets(variant))
 
 
-def pack_settings(variant: MaterialVariant, materials: Sequence[Material], measured_start: int) -> np.ndarray:
+def pack_settings(
+    variant: MaterialVariant, materials: Sequence[Material], measured_start: int, mirrors: np.ndarray
+) -> np.ndarray:
     rows = [material.values for material in materials]
     # A name that the model declares is the model's own.
     given = set().union(*rows) - variant.model.parameters.keys()
@@ -48,7 +51,7 @@ def pack_settings(variant: MaterialVariant, materials: Sequence[Material], measu
     columns = {name: column(name) for name in SETTINGS.fields if name in SURFACE_SETTINGS}
     emitted = columns["emissive"] * column("emissive_strength")[:, None]
     columns["emissive"] = np.minimum(emitted, np.finfo(np.float32).max)
-    return SETTINGS.pack(len(rows), measured_start=measured_start, **columns)
+    return SETTINGS.pack(len(rows), measured_start=measured_start, is_mirror=mirrors, **columns)
 
 
 def join_record(

@@ -37,13 +37,13 @@ fn sampled_lobe(frame: mat3x3f, v: vec3f, alpha: vec2f) -> vec3f {
     return sum.rgb / sum.a;
 }
 
-// The mean radiance in the lobe. `v` is in `frame`, and `alpha.x` is the greater width.
-fn lobe_light(surroundings: Surroundings, frame: mat3x3f, v: vec3f, alpha: vec2f, is_stretched: bool) -> vec3f {
+// A lobe with its mean radiance. `v` is in `frame`, and `alpha.x` is the greater width.
+fn gloss_of(surroundings: Surroundings, albedo: vec3f, frame: mat3x3f, v: vec3f, alpha: vec2f, is_stretched: bool) -> Gloss {
     let mean_alpha = 0.5 * (alpha.x + alpha.y);
     let axis = frame * lobe_axis(v, mean_alpha);
     var light = environment_reflection(axis, sqrt(alpha.y));
     if is_stretched {
         light = mix(light, sampled_lobe(frame, v, alpha), sampled_share(alpha, is_stretched));
     }
-    return blocked_reflection(surroundings, axis, sqrt(mean_alpha), light);
+    return Gloss(albedo, frame[2], sqrt(alpha.x), 0.0, light, blocked_reflection(surroundings, axis, sqrt(mean_alpha), light));
 }

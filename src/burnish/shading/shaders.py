@@ -1,15 +1,21 @@
-"""The WGSL for a variant under some lighting: package files, constants, and a reader for the variant's maps."""
+"""The WGSL for a material's variant under some lighting: package files, constants, and a reader for its maps."""
 
+import warnings
+from collections.abc import Callable
 from functools import lru_cache
 
 from burnish.brdf import Model
+from burnish.errors import BurnishWarning
+from burnish.gpu import Device, Kernel
 from burnish.scene.material import MAP_SLOTS
 from burnish.shading.lighting import LightingKey
 from burnish.shading.records import SETTINGS, transform_offsets
-from burnish.shading.variant import LAYERS, PBR, MapUse, MaterialVariant
-from burnish.wgsl import Snippet, constants
+from burnish.shading.variant import LAYERS, MapUse, MaterialVariant
+from burnish.wgsl import Parts, Snippet, Source, constants
 
-Parts = tuple[str | Snippet, ...]
+# The roughness up to which the rasteriser traces a reflection (see slots.wgsl), and over how much that fades.
+TRACED_DIELECTRIC, TRACED_METAL, TRACED_FADE = 0.22, 0.4, 0.05
+ANISOTROPIC_TAPS = 8
 
 _TEXEL = "table_texel(material_table, {})"
 
@@ -32,32 +38,55 @@ def color_parameter(model: Model) -> str | None:
     return next((name for name in ("base_color", "albedo") if _kind_of(model, name) == "color"), None)
 
 
+def kernel_within_limits(
+    device: Device, variant: MaterialVariant, source_for: Callable[[MaterialVariant], Source], entry: str = "main"
+) -> Kernel:
+    """The kernel for a variant, less the maps that the device cannot bind beside all else that the shader reads."""
+    kept = variant
+    while kept.maps and not device.can_bind(source_for(kept), entry):
+        kept = kept.without_last_image()
+    if left_out := ", ".join(use.slot for use in variant.maps if use not in kept.maps):
+        message = f"a material has more images than this device can bind; left out: {left_out}"
+        warnings.warn(message, BurnishWarning, stacklevel=2)
+    return device.kernel(source_for(kept), entry)
+
+
 @lru_cache(256)
-def shade_parts(variant: MaterialVariant, lighting: LightingKey) -> Parts:
-    """Defines `shade`. The caller adds shading/unblocked.wgsl or its like, and `backdrop` if the variant transmits."""
-    inputs = (*_input_parts(variant), _described(variant.model))
+def material_parts(variant: MaterialVariant, taps: int = 1) -> Parts:
+    """Defines `read_inputs` and `described`. `taps` is the most reads of a map along a pixel's footprint."""
+    return *_input_parts(variant, taps), _described(variant.model)
+
+
+@lru_cache(256)
+def shade_parts(variant: MaterialVariant, lighting: LightingKey, taps: int = 1) -> Parts:
+    """Defines `shade`. The caller fills the slots of shading/surroundings.wgsl."""
+    inputs = material_parts(variant, taps)
     if variant.unlit:
         return *inputs, "shading/unlit.wgsl"
     slots = {use.slot for use in variant.maps}
     features = constants(
-        FOLLOWS_TANGENT=variant.needs_tangents and (variant.model != PBR or "anisotropy" in variant.layers),
+        FOLLOWS_TANGENT=variant.needs_tangents and (not variant.model.is_pbr or "anisotropy" in variant.layers),
         HAS_NORMAL_MAP="normal_map" in slots,
         HAS_COAT_NORMAL_MAP="clearcoat_normal_map" in slots,
         HAS_OCCLUSION_MAP="occlusion_map" in slots,
+        TRACED_DIELECTRIC=TRACED_DIELECTRIC,
+        TRACED_METAL=TRACED_METAL,
+        TRACED_FADE=TRACED_FADE,
         **{f"HAS_{layer.upper()}": layer in variant.layers for layer in LAYERS},
     )
-    passage = "shading/responses/transmitting.wgsl" if variant.transmits else "shading/responses/opaque.wgsl"
-    return *inputs, features, *lighting.parts(), *_response_parts(variant), passage, "shading/shade.wgsl"
+    through = (*variant.model.bsdf_parts(), "shading/responses/transmitting.wgsl") if variant.transmits else ()
+    passage = through or ("shading/responses/opaque.wgsl",)
+    return *inputs, features, *lighting.parts(), *_response_parts(variant), *passage, "shading/shade.wgsl"
 
 
 @lru_cache(256)
 def opacity_parts(variant: MaterialVariant) -> Parts:
     """Defines `opacity_at`."""
-    return *_input_parts(variant, only="base_color_map"), "shading/opacity.wgsl"
+    return *_input_parts(variant, 1, only="base_color_map"), "shading/opacity.wgsl"
 
 
 def _response_parts(variant: MaterialVariant) -> Parts:
-    if variant.model == PBR:
+    if variant.model.is_pbr:
         return ("shading/responses/pbr.wgsl",)
     if not variant.is_integrated:
         return "shading/responses/any.wgsl", "shading/responses/matte.wgsl"
@@ -65,7 +94,7 @@ def _response_parts(variant: MaterialVariant) -> Parts:
     return "shading/responses/any.wgsl", "shading/responses/integrated.wgsl", f"shading/responses/{sampling}.wgsl"
 
 
-def _input_parts(variant: MaterialVariant, only: str | None = None) -> Parts:
+def _input_parts(variant: MaterialVariant, taps: int, only: str | None = None) -> Parts:
     return (
         *variant.model.parts(),
         SETTINGS.wgsl,
@@ -73,6 +102,7 @@ def _input_parts(variant: MaterialVariant, only: str | None = None) -> Parts:
         variant.model.struct.loader("load_parameters", _TEXEL),
         constants(
             SETTINGS_TEXELS=SETTINGS.texels,
+            MAP_TAPS=taps,
             IS_MASKED=variant.coverage == "mask",
             IS_BLENDED=variant.coverage == "blend",
         ),
@@ -88,9 +118,9 @@ def _reader(variant: MaterialVariant, uses: list[MapUse]) -> Snippet:
         for binding in sorted({use.binding for use in uses})
     ]
     lines += ["fn read_inputs(surface: Surface) -> Inputs {", "var inputs = unmapped_inputs(surface);"]
-    if variant.model == PBR:  # a constant 0 lets the compiler drop the layer
+    if variant.model.is_pbr:  # a constant 0 lets the compiler drop the layer
         unused = [layer for layer in LAYERS if layer not in variant.layers]
-        lines += [f"inputs.parameters.{layer} = {PBR.struct.fields[layer]}();" for layer in unused]
+        lines += [f"inputs.parameters.{layer} = {variant.model.struct.fields[layer]}();" for layer in unused]
     for use in uses:
         lines += _map_statements(variant, use)
     if name := color_parameter(variant.model):
@@ -103,7 +133,7 @@ def _map_statements(variant: MaterialVariant, use: MapUse) -> list[str]:
     if use.transformed:
         uv = f"transformed_uv({uv}, surface.material + {transform_offsets(variant)[use.slot]}u)"
     lines = [f"let {use.slot} = read_map(map_{use.binding}, map_sampler_{use.binding}, {uv});"]
-    effects = _MAP_EFFECTS | _PBR_MAP_EFFECTS if variant.model == PBR else _MAP_EFFECTS
+    effects = _MAP_EFFECTS | _PBR_MAP_EFFECTS if variant.model.is_pbr else _MAP_EFFECTS
     if use.slot in effects:
         lines.append(effects[use.slot].format(use.slot))
     for name, channels in MAP_SLOTS[use.slot].scales.items():

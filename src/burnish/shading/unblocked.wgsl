@@ -1,14 +1,35 @@
-// What `shade` asks of the scene round a surface, answered for a scene in which nothing blocks light.
-// With shadows on, rendering/raster/shadows gives the same functions.
+// The slots of shading/surroundings.wgsl, for a scene in which nothing blocks light.
 
-#include "shading/unoccluded.wgsl"
+#include "shading/surface.wgsl"
 
-// The share that arrives of lamp `index` (in `Lighting.lamps`), which lies in the direction `toward`.
-fn lamp_visibility(surface: Surface, index: u32, toward: vec3f) -> f32 {
-    return 1.0;
+struct Surroundings {
+    open: f32,
 }
 
-// The same for a bright source that was lifted out of the environment.
-fn source_visibility(surroundings: Surroundings, surface: Surface, index: u32) -> f32 {
-    return 1.0;
+fn surroundings_at(surface: Surface) -> Surroundings {
+    return Surroundings(1.0);
+}
+
+fn lamp_visibility(surroundings: Surroundings, index: u32) -> vec3f {
+    return vec3f(1.0);
+}
+
+fn area_visibility(surroundings: Surroundings, index: u32) -> vec3f {
+    return vec3f(1.0);
+}
+
+fn source_visibility(surroundings: Surroundings, index: u32) -> vec3f {
+    return vec3f(1.0);
+}
+
+fn blocked_diffuse(surroundings: Surroundings, in_the_open: vec3f) -> vec3f {
+    return in_the_open;
+}
+
+fn blocked_reflection(surroundings: Surroundings, direction: vec3f, roughness: f32, in_the_open: vec3f) -> vec3f {
+    return in_the_open;
+}
+
+fn glass_color(surroundings: Surroundings) -> f32 {
+    return 0.0;
 }

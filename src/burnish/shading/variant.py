@@ -1,7 +1,7 @@
-"""What a material asks of its shader. Materials with one MaterialVariant differ only in data, and share a pipeline."""
+"""What a material asks of its shader. Materials with one variant differ only in data, and share a pipeline."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -16,13 +16,15 @@ LAYERS = {
     "anisotropy": ("anisotropy_map",),
     "iridescence": ("iridescence_map", "iridescence_thickness_map"),
     "transmission": ("transmission_map", "thickness_map"),
+    "diffuse_transmission": ("diffuse_transmission_map", "diffuse_transmission_color_map"),
+    "dispersion": (),
 }
-PBR = load_model("pbr")
 
 _LAMBERT = load_model("lambert")
 _LAYER_OF_MAP = {slot: layer for layer, slots in LAYERS.items() for slot in slots}
 _SHARED_MAPS = ("base_color_map", "normal_map", "occlusion_map", "emissive_map")
-_ISOTROPIC = ("pbr", "lambert", "phong", "blinn-phong", "cook-torrance")
+_UNLIT_MAPS = ["base_color_map", "emissive_map"]
+_ISOTROPIC = ("lambert", "phong", "blinn-phong", "cook-torrance")
 _SPECIALISING = frozenset((*LAYERS, *MAP_SLOTS, "unlit"))
 _OFF = (0.0, (0.0, 0.0, 0.0))
 
@@ -50,7 +52,7 @@ class MaterialVariant:
     @property
     def is_integrated(self) -> bool:
         """Whether an environment's light is summed numerically."""
-        return self.model not in (PBR, _LAMBERT)
+        return not self.model.is_pbr and self.model != _LAMBERT
 
     @cached_property
     def _oriented_maps(self) -> list[MapUse]:
@@ -58,12 +60,18 @@ class MaterialVariant:
 
     @property
     def needs_tangents(self) -> bool:
-        is_isotropic = self.model.name in _ISOTROPIC and not self.model.path and "anisotropy" not in self.layers
+        is_known = self.model.is_pbr or (self.model.name in _ISOTROPIC and not self.model.path)
+        is_isotropic = is_known and "anisotropy" not in self.layers
         return not self.unlit and (bool(self._oriented_maps) or not is_isotropic)
 
     @property
     def tangent_uv_set(self) -> int:
         return self._oriented_maps[0].uv_set if self._oriented_maps else 0
+
+    def without_last_image(self) -> "MaterialVariant":
+        """Bindings are numbered in the order of MAP_SLOTS, which puts the least important last."""
+        last = max(use.binding for use in self.maps)
+        return replace(self, maps=tuple(use for use in self.maps if use.binding != last))
 
     @property
     def uv_sets(self) -> frozenset[int]:
@@ -85,18 +93,26 @@ _shared_variant = lru_cache(4096)(MaterialVariant)
 
 def variant_of(material: Material) -> MaterialVariant:
     values, model = material.values, material.model
-    if _SPECIALISING.isdisjoint(values):
+    if not model.path and _SPECIALISING.isdisjoint(values):
         return _shared_variant(model, material.coverage, False, frozenset(), ())
     if values.get("unlit"):
-        return _shared_variant(model, material.coverage, True, frozenset(), _map_uses(values, ["base_color_map"]))
-    layers = frozenset(layer for layer in LAYERS if model == PBR and values.get(layer, 0.0) not in _OFF)
+        return _shared_variant(model, material.coverage, True, frozenset(), _map_uses(values, _UNLIT_MAPS))
+    layers = _layers_of(material)
     slots = [slot for slot in MAP_SLOTS if slot in values and _is_read(slot, model, layers)]
     return _shared_variant(model, material.coverage, False, layers, _map_uses(values, slots))
 
 
+def _layers_of(material: Material) -> frozenset[str]:
+    if material.model.is_pbr:  # a copy may have defaults of its own
+        return frozenset(layer for layer in LAYERS if getattr(material, layer) not in _OFF)
+    return frozenset(["transmission"] if material.model.transmits_with(material.values) else [])
+
+
 def _is_read(slot: str, model: Model, layers: frozenset[str]) -> bool:
-    if model == PBR:
+    if model.is_pbr:
         return slot not in _LAYER_OF_MAP or _LAYER_OF_MAP[slot] in layers
+    if slot == "thickness_map":
+        return "transmission" in layers
     return slot in _SHARED_MAPS or any(name in model.parameters for name in MAP_SLOTS[slot].scales)
 
 

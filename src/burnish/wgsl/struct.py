@@ -95,3 +95,9 @@ class Struct:
         fetches = " ".join(f"let t{i} = {texel.format(f'first + {i}u')};" for i in range(self.texels))
         members = ", ".join(read(str(kind), self.offsets[name]) for name, kind in self.fields.items())
         return Snippet(f"fn {function}(first: u32) -> {self.name} {{ {fetches} return {self.name}({members}); }}")
+
+    def table_parts(self, function: str, table: str, first_texel: str = "0u") -> tuple[str | Snippet, ...]:
+        """The declaration, and `fn function(index: u32) -> Struct` for records that follow each other in a table."""
+        texel = self.loader(f"{function}_at", f"table_texel({table}, {{}})")
+        indexed = f"return {function}_at({first_texel} + index * {self.texels}u);"
+        return "wgsl/table.wgsl", self.wgsl, texel, Snippet(f"fn {function}(index: u32) -> {self.name} {{ {indexed} }}")

@@ -29,10 +29,6 @@ fn tone_aces(light: vec3f) -> vec3f {
     return back * ((x * (x + 0.0245786) - 0.000090537) / (x * (0.983729 * x + 0.432951) + 0.238081));
 }
 
-fn tone_none(light: vec3f) -> vec3f {
-    return light;
-}
-
 fn encoded_srgb(display: vec3f) -> vec3f {
     return select(1.055 * pow(display, vec3f(1.0 / 2.4)) - 0.055, 12.92 * display, display <= vec3f(0.0031308));
 }

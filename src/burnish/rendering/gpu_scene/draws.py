@@ -1,7 +1,7 @@
-"""Number a scene's triangles so that a handful of draws covers them, and sort its objects into shading bins.
+"""Number a scene's triangles so that a handful of draws covers them, and sort its instances into shading bins.
 
-Each triangle of each object has an id, which is what the raster writes. Ids are dealt in blocks, and a table
-gives each block's object. Id 0 is nothing.
+Each triangle of each instance has an id, which is what the raster writes. Ids are dealt in blocks, and a table
+gives each block's instance. Id 0 is nothing.
 """
 
 from collections.abc import Hashable, Sequence
@@ -10,10 +10,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from burnish.errors import BurnishError
-from burnish.rendering.gpu_scene.meshes import MeshTable, has_extras, triangle_count
+from burnish.rendering.gpu_scene.meshes import has_extras, triangle_count
+from burnish.scene import Mesh
+from burnish.scene.scene import MOST_TRIANGLES
 from burnish.shading import Materials, MaterialVariant
 
-MOST_TRIANGLES = 1_000_000_000  # with every instance counted; three vertices each must fit in 32 bits
 MOST_BINS = 50_000
 MANY_TRIANGLES = 50_000
 SPAN = 16  # in a scene with many triangles, a block holds at least this many ids
@@ -59,21 +60,18 @@ class Draw:
 class DrawList:
     def __init__(
         self,
-        meshes: MeshTable,
-        materials: Materials,
-        sides: Sequence[bool],
+        meshes: Sequence[Mesh],
         mesh_of: np.ndarray,
+        materials: Materials,
         material_of: np.ndarray,
+        sides: Sequence[bool],
         has_ground: bool,
     ) -> None:
-        """`sides` says which materials are double-sided.
-
-        `mesh_of` and `material_of` are indices, one for each object. The ground is the last object.
-        """
+        """`sides` says which materials are double-sided. The ground is the last instance."""
         bins: dict[Bin, int] = {}
         draws: dict[Draw, int] = {}
         kinds: dict[Hashable, tuple[int, int]] = {}
-        mesh_traits = [(mesh.mode != "triangles", has_extras(mesh)) for mesh, _ in meshes.keys]
+        mesh_traits = [(mesh.mode != "triangles", has_extras(mesh)) for mesh in meshes]
         placed = []
         for index, (mesh, material) in enumerate(zip(mesh_of.tolist(), material_of.tolist(), strict=True)):
             is_ground = has_ground and index == len(mesh_of) - 1
@@ -91,10 +89,10 @@ class DrawList:
             )
         self.bins = list(bins)
         self.bin_of, draw_of = np.array(placed, np.int64).reshape(-1, 2).T
-        counts = np.array([triangle_count(mesh) for mesh, _ in meshes.keys], np.int64)[mesh_of]
-        self._deal_ids(list(draws), draw_of, counts, meshes.first_triangle[mesh_of])
+        counts = np.array([triangle_count(mesh) for mesh in meshes], np.int64)[mesh_of]
+        self._deal_ids(list(draws), draw_of, counts)
 
-    def _deal_ids(self, draws: list[Draw], draw_of: np.ndarray, counts: np.ndarray, first_texel: np.ndarray) -> None:
+    def _deal_ids(self, draws: list[Draw], draw_of: np.ndarray, counts: np.ndarray) -> None:
         if (total := int(counts.sum())) > MOST_TRIANGLES:
             raise BurnishError(f"the scene has {total:,} triangles, instances counted; the limit is {MOST_TRIANGLES:,}")
         self.has_many = total >= MANY_TRIANGLES
@@ -102,16 +100,28 @@ class DrawList:
         self.block_bits = (block_size - 1).bit_length()
         order = np.argsort(draw_of, kind="stable")
         block_counts = -(-counts[order] >> self.block_bits)
-        starts = np.cumsum([1, *block_counts]) << self.block_bits
-        rows = np.stack([order, first_texel[order] - starts[:-1], starts[:-1] + counts[order], self.bin_of[order]], 1)
-        # Block 0 holds id 0. The second column wraps round, as it does when the shader adds an id to it.
-        self.blocks = np.repeat(np.vstack([np.zeros(4, np.int64), rows]).astype(np.uint32), [1, *block_counts], axis=0)
+        starts = np.cumsum(np.append(1, block_counts)) << self.block_bits
+        self.first_ids = np.empty(len(order), np.int64)
+        self.first_ids[order] = starts[:-1]
+        self._order, self._counts, self._block_counts = order, counts, block_counts
         edges = starts[np.searchsorted(draw_of[order], np.arange(len(draws) + 1))].tolist()
         self.draws = [
             replace(draw, ids=range(start, stop))
             for draw, start, stop in zip(draws, edges, edges[1:], strict=False)
             if stop > start
         ]
+
+    def blocks(self, first_triangles: np.ndarray) -> np.ndarray:
+        """For each block: its instance, what leads from an id to its triangle's texel, the id past its last, its bin."""
+        columns = (
+            np.arange(len(self._order)),
+            first_triangles - self.first_ids,
+            self.first_ids + self._counts,
+            self.bin_of,
+        )
+        # Block 0 holds id 0. The second column wraps round, as it does when the shader adds an id to it.
+        rows = np.vstack([np.zeros(4, np.int64), np.stack(columns, 1)[self._order]]).astype(np.uint32)
+        return np.repeat(rows, np.append(1, self._block_counts), axis=0)
 
 
 def _draw_for(bin: Bin, double_sided: bool) -> Draw:

@@ -1,17 +1,44 @@
-"""Where a scene's objects are: a few points round them, to fit views and shadow maps to."""
+"""Where a scene's objects are: their boxes, and a few points round them to fit views and shadow maps to."""
 
-from collections.abc import Sequence
+import math
+from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
 
+from burnish.gpu import AssetCache
 from burnish.scene import Mesh
+
+CORNERS = np.array(list(product((False, True), repeat=3)))
 
 _CELLS = 16
 _FEW_POINTS = 64
-_MOST_TRANSFORMED = 1 << 18
 _SMALL_MESH = 256
-_CORNERS = np.array(list(product((0, 1), repeat=3)))
+_FLOOR_LEAD = 1.25  # times the size of the next largest object, so that rounding never decides between two
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """A mesh's extent, in the space of its `offsets`."""
+
+    hull: np.ndarray
+    box: np.ndarray  # its centre and its half sides
+    nbytes: int = 0
+
+
+def outline_of(cache: AssetCache, mesh: Mesh) -> Outline:
+    return cache.get(mesh, "outline", partial(_measured, mesh))
+
+
+def _measured(mesh: Mesh) -> Outline:
+    if not len(mesh.offsets):
+        return Outline(np.zeros((1, 3)), np.zeros((2, 3)))
+    columns = np.ascontiguousarray(mesh.offsets.T)
+    low, high = columns.min(1).astype(np.float64), columns.max(1).astype(np.float64)
+    # A deformed mesh is seldom drawn twice, so a tighter hull would cost more than it saves.
+    hull = hull_of(mesh.offsets) if mesh.rest is mesh else np.where(CORNERS, high, low)
+    return Outline(hull, np.array([(low + high) / 2, (high - low) / 2]))
 
 
 def hull_of(points: np.ndarray) -> np.ndarray:
@@ -25,7 +52,7 @@ def hull_of(points: np.ndarray) -> np.ndarray:
     occupied = np.zeros((_CELLS,) * 3, bool)
     occupied[tuple(np.minimum((columns - low[:, None]) * per_unit[:, None], _CELLS - 1).astype(np.uint8))] = True
     corners = np.zeros((_CELLS + 1,) * 3, bool)
-    for x, y, z in _CORNERS:
+    for x, y, z in CORNERS.astype(int):
         corners[x : x + _CELLS, y : y + _CELLS, z : z + _CELLS] |= occupied
     outermost = corners.copy()
     for axis in range(3):
@@ -34,29 +61,48 @@ def hull_of(points: np.ndarray) -> np.ndarray:
     return low + np.argwhere(outermost) * cell
 
 
-def placed_hull(hulls: Sequence[np.ndarray], mesh_of: np.ndarray, transforms: np.ndarray) -> np.ndarray:
-    """The hull of objects, from the hull of each mesh."""
-    order = np.argsort(mesh_of, kind="stable")
-    groups = np.split(order, np.searchsorted(mesh_of[order], np.arange(1, len(hulls))))
-    pieces = [np.empty((0, 3))]
-    for hull, members in zip(hulls, groups, strict=False):
-        if len(hull) * len(mesh_of) > _MOST_TRANSFORMED:
-            hull = np.where(_CORNERS, hull.max(0), hull.min(0))
-        matrices = transforms[members]
-        pieces.append(np.swapaxes(matrices[:, :3, :3] @ hull.T + matrices[:, :3, 3:], 1, 2).reshape(-1, 3))
-    points = np.concatenate(pieces)
-    return points if len(mesh_of) == 1 else hull_of(points)
+def placed_boxes(boxes: np.ndarray, transforms: np.ndarray) -> np.ndarray:
+    """N×2×3: the lowest and highest corners in the world of N×2×3 centres and half sides."""
+    centers = (transforms[:, :3, :3] @ boxes[:, 0, :, None])[..., 0] + transforms[:, :3, 3]
+    reach = (np.abs(transforms[:, :3, :3]) @ boxes[:, 1, :, None])[..., 0]
+    return np.stack([centers - reach, centers + reach], 1)
 
 
-def find_backdrop(
-    meshes: Sequence[Mesh], hulls: Sequence[np.ndarray], mesh_of: np.ndarray, transforms: np.ndarray
-) -> int | None:
-    """The largest object, if it is convex, as a floor is. It cannot shade itself, so only the others need maps."""
-    if len(mesh_of) < 2:
+def power_of_two(value: float) -> float:
+    """The least one that is not under `value`."""
+    return 2.0 ** math.ceil(math.log2(max(value, 1e-300)))
+
+
+def origin_near(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """A point near a box, on a grid so coarse that it stays put while things move about. Zero if that is near."""
+    step = 8 * power_of_two(float((high - low).max()))
+    return np.rint((low + high) / (2 * step)) * step + 0.0 if step > 1e-200 else low
+
+
+def loose_corners(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """The corners of a box, moved outward onto a grid, so that most moves inside it leave them the same."""
+    step = power_of_two(float((high - low).max())) / 32
+    return np.where(CORNERS, np.ceil(high / step) * step, np.floor(low / step) * step) if step > 1e-200 else low[None]
+
+
+def largest_by_far(sizes: np.ndarray) -> int | None:
+    if len(sizes) < 2:
         return None
-    sides = np.array([np.ptp(hull, axis=0) if len(hull) else np.zeros(3) for hull in hulls])
-    largest = int(np.linalg.norm(transforms[:, :3, :3] * sides[mesh_of][:, None], axis=(1, 2)).argmax())
-    return largest if _is_convex(meshes[mesh_of[largest]], sides[mesh_of[largest]]) else None
+    second, first = np.argpartition(sizes, -2)[-2:].tolist()
+    return first if sizes[first] > _FLOOR_LEAD * sizes[second] else None
+
+
+@dataclass(frozen=True, eq=False)
+class _Convexity:
+    is_convex: bool
+    nbytes: int = 0
+
+
+def is_plainly_convex(cache: AssetCache, mesh: Mesh) -> bool:
+    """True for a mesh that is flat, or small and convex. It cannot shade itself."""
+    return cache.get(
+        mesh, "convexity", lambda: _Convexity(_is_convex(mesh, 2 * outline_of(cache, mesh).box[1]))
+    ).is_convex
 
 
 def _is_convex(mesh: Mesh, sides: np.ndarray) -> bool:
@@ -64,9 +110,9 @@ def _is_convex(mesh: Mesh, sides: np.ndarray) -> bool:
         return False
     if sides.min() <= 1e-6 * sides.max():
         return True
-    if max(len(mesh.indices), len(mesh.positions)) > _SMALL_MESH:
+    if max(len(mesh.indices), len(mesh.offsets)) > _SMALL_MESH:
         return False
-    a, b, c = np.swapaxes(mesh.positions[mesh.indices].astype(np.float64), 0, 1)
+    a, b, c = np.swapaxes(mesh.offsets[mesh.indices].astype(np.float64), 0, 1)
     normals = np.cross(b - a, c - a)
-    heights = mesh.positions @ normals.T - (a * normals).sum(1)
+    heights = mesh.offsets @ normals.T - (a * normals).sum(1)
     return bool((heights <= 1e-5 * sides.max() * np.linalg.norm(normals, axis=1)).all())

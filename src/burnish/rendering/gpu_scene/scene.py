@@ -1,182 +1,228 @@
 """Keep the device's copy of a scene up to date, uploading only what changed."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
-from functools import cache
-from operator import is_
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from burnish.brdf import Model
-from burnish.gpu import Device, Table
+from burnish.gpu import AssetCache, Commands, Device, Table
+from burnish.rendering.bvh import BACKS_LOSE_TIES, Bvh
+from burnish.rendering.gpu_scene import extent, meshes
 from burnish.rendering.gpu_scene.draws import DrawList
-from burnish.rendering.gpu_scene.extent import find_backdrop, hull_of, placed_hull
-from burnish.rendering.gpu_scene.meshes import MeshTable
-from burnish.scene import Material, Mesh, Scene, SceneObject
-from burnish.scene.shapes import Plane
-from burnish.shading import Materials
-from burnish.wgsl import Struct
-
-OBJECT = Struct(
-    "Object", row_x="vec4f", row_y="vec4f", row_z="vec4f", material="u32", is_flat="bool", double_sided="bool"
-)
-NUMBERING = Struct("Numbering", block_bits="u32", bin_count="u32")
-PARTS = (OBJECT.wgsl, NUMBERING.wgsl, OBJECT.loader("load_object", "table_texel(scene_instances, {})"))
-
-_GROUND_SIZE = 24  # in radii of the scene: room for a low sun's shadow
-_Item = TypeVar("_Item", bound=Hashable)
+from burnish.rendering.gpu_scene.ground import ground_parts, ground_transform
+from burnish.rendering.gpu_scene.instances import INSTANCE, MASKS, NUMBERING, InstanceTable
+from burnish.rendering.snapshot import Snapshot, distinct, same
+from burnish.scene import Material, Mesh
+from burnish.shading import Lighting, Materials, MaterialVariant
 
 
 @dataclass
-class _Cast:
-    """The parts of a scene's objects. Each is replaced, never changed, by an edit, so identity shows what is new."""
+class Revisions:
+    """Each rises when its part of the scene changes."""
 
-    meshes: list[Mesh] = field(default_factory=list)
-    materials: list[Material] = field(default_factory=list)
-    transforms: list[np.ndarray] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, objects: Sequence[SceneObject]) -> "_Cast":
-        return cls([o.mesh for o in objects], [o.material for o in objects], [o.transform for o in objects])
-
-
-def _same(a: Sequence[Any], b: Sequence[Any]) -> bool:
-    return len(a) == len(b) and all(map(is_, a, b))
-
-
-def _distinct(items: Sequence[_Item]) -> tuple[list[_Item], np.ndarray]:
-    """The distinct items, and each item's index among them."""
-    indices: dict[_Item, int] = {}
-    index_of = [indices.setdefault(item, len(indices)) for item in items]
-    return list(indices), np.array(index_of, np.int64)
-
-
-@cache
-def _ground_parts() -> tuple[Mesh, Material]:
-    return Plane(), Material("lambert", albedo=1)
+    layout: int = 0  # which instances there are, and their rest meshes, draws and bins
+    geometry: int = 0  # that, or any vertex
+    transforms: int = 0
+    materials: int = 0
+    lamps: int = 0
+    environment: int = 0
 
 
 class GpuScene:
-    """Positions are relative to `origin`, so that a scene far from zero keeps its precision in float32.
+    """An instance is a shown object, or the ground. Arrays named `…_of` give each instance's index in a list.
 
-    `shape_revision` rises when anything that blocks light changes, and `look_revision` with any edit of a material.
+    Positions are relative to `origin`, so that a scene far from zero keeps its precision in float32. After an
+    `update` that failed, or whose commands were not submitted, make a new one.
     """
 
+    snapshot: Snapshot
+    meshes: list[Mesh]
+    mesh_of: np.ndarray
+    distinct_materials: list[Material]
+    material_of: np.ndarray
+    transforms: np.ndarray  # N×4×4, of the meshes' `offsets`
+    boxes: np.ndarray  # N×2×3: each instance's lowest and highest corner
+    sizes: np.ndarray  # each instance's diagonal, which turning it does not change
+    floor: int | None  # a convex instance that is much larger than all others, and so needs no shadow map of its own
+    hull: np.ndarray  # points round all instances
+    focus: np.ndarray  # and round all but the floor
     draw_list: DrawList
+    masks: np.ndarray  # of the bits in MASKS
 
-    def __init__(self, device: Device) -> None:
-        self._device = device
-        self.materials = Materials(device)
-        self.shape_revision = self.look_revision = 0
+    def __init__(self, device: Device, cache: AssetCache) -> None:
+        self.device, self.cache = device, cache
+        self.materials = Materials(device, cache)
+        self.lighting = Lighting(device, cache)
+        self.revisions = Revisions()
+        self.origin = np.zeros(3)
         self.has_ground = False
-        self._cast: _Cast | None = None
-        self._values: list[dict[str, Any]] = []
-        self._own_materials: list[Material] = []
-        self._sides: list[bool] = []
-        self._shading: Model | None = None
-        self._meshes: MeshTable | None = None
-        self._hulls: dict[Mesh, np.ndarray] = {}
-        self._records = OBJECT.pack(0)
-
-    def update(self, scene: Scene, shading: Model | None) -> None:
-        cast, before = _Cast.of(scene.objects), self._cast
-        self._cast = None  # if this update fails, the next starts afresh
-        has_ground = scene.ground and bool(scene.objects)
-        new_meshes = before is None or has_ground != self.has_ground or not _same(cast.meshes, before.meshes)
-        moved = new_meshes or before is None or not _same(cast.transforms, before.transforms)
-        recast = new_meshes or before is None or not _same(cast.materials, before.materials)
-        self.has_ground = has_ground
-        if moved:
-            self._place(scene, cast, new_meshes)
-        regrouped = self._update_materials(cast, shading, recast)
-        if regrouped:
-            self._group()
-        if moved or regrouped:
-            self._write_objects()
-            self.shape_revision += 1
-        self._cast = cast
-
-    def _place(self, scene: Scene, cast: _Cast, new_meshes: bool) -> None:
-        self.meshes, transforms = list(cast.meshes), list(cast.transforms)
-        if self.has_ground:
-            self.meshes.append(_ground_parts()[0])
-            transforms.append(_ground_transform(scene))
-        meshes, mesh_of = _distinct(self.meshes)
-        self._hulls = {m: self._hulls[m] if m in self._hulls else hull_of(m.positions) for m in meshes}
-        hulls, self.transforms = list(self._hulls.values()), np.array(transforms).reshape(-1, 4, 4)
-        hull = placed_hull(hulls, mesh_of, self.transforms)
-        center, size = ((hull.min(0) + hull.max(0)) / 2, np.ptp(hull, axis=0).max()) if len(hull) else (np.zeros(3), 0)
-        # Following every move would upload every object again.
-        if new_meshes or np.abs(center - self.origin).max() > size:
-            self.origin: np.ndarray = center
-        self.transforms[:, :3, 3] -= self.origin
-        self.hull = self.focus = hull - self.origin
-        self.backdrop = find_backdrop(meshes, hulls, mesh_of, self.transforms)
-        if self.backdrop is not None:
-            others = np.arange(len(mesh_of)) != self.backdrop
-            self.focus = placed_hull(hulls, mesh_of[others], self.transforms[others])
-
-    def _update_materials(self, cast: _Cast, shading: Model | None, recast: bool) -> bool:
-        """Upload the materials. True if objects must be sorted into draws and bins again."""
-        if recast:
-            self._own_materials, self.material_of = _distinct(cast.materials)
-            if self.has_ground:
-                self.material_of = np.append(self.material_of, len(self._own_materials))
-        values = [material.values for material in self._own_materials]
-        if not recast and shading == self._shading and _same(values, self._values):
-            return False
-        sides_before = self._sides
-        self._sides = [each.get("double_sided", False) for each in values] + [False] * self.has_ground
-        self._values, self._shading = values, shading
-        shown = [material.with_model(shading) for material in self._own_materials] if shading else self._own_materials
-        self.distinct_materials = shown + [_ground_parts()[1]] * self.has_ground
-        self.look_revision += 1
-        return self.materials.update(self.distinct_materials) or recast or self._sides != sides_before
-
-    def _group(self) -> None:
-        tangent_sets = [
-            variant.tangent_uv_set if variant.needs_tangents else None for variant in self.materials.variants
-        ]
-        keys, mesh_of = _distinct(
-            list(zip(self.meshes, (tangent_sets[i] for i in self.material_of.tolist()), strict=True))
-        )
-        if self._meshes is None or keys != self._meshes.keys:
-            self._meshes = None  # frees the old table before the new one is made
-            self._meshes = MeshTable(self._device, keys)
-        self._is_flat = np.array([mesh.flat for mesh, _ in keys], bool)[mesh_of]
-        self.draw_list = DrawList(self._meshes, self.materials, self._sides, mesh_of, self.material_of, self.has_ground)
-        numbering = NUMBERING.pack(block_bits=self.draw_list.block_bits, bin_count=len(self.draw_list.bins))
-        self._bound = {
-            "scene_meshes": self._meshes.table.view,
-            "scene_blocks": Table.of(self._device, self.draw_list.blocks).view,
-            "scene_numbering": self._device.uniform(numbering),
-        }
-
-    def _write_objects(self) -> None:
-        rows = {f"row_{axis}": self.transforms[:, index] for index, axis in enumerate("xyz")}
-        records = OBJECT.pack(
-            len(self.transforms),
-            **rows,
-            material=self.materials.first_texel[self.material_of],
-            is_flat=self._is_flat,
-            double_sided=np.array(self._sides, bool)[self.material_of],
-        )
-        if len(records) != len(self._records) or not len(records):
-            self._objects = Table.of(self._device, records)
-        else:
-            self._objects.write_changes(records, self._records)
-        self._records = records
+        self._instances = InstanceTable(device)
+        self._numbering = device.uniform(NUMBERING.dtype.itemsize)
+        self._rests: list[Mesh] = []
+        self._traits: list[Any] = []
+        self._traced: tuple[int, int] | None = None
 
     @property
     def resources(self) -> dict[str, Any]:
-        return {**self._bound, "scene_instances": self._objects.view, **self.materials.resources}
+        return {
+            "scene_meshes": self.cache.heap(meshes.HEAP).table.view,
+            "scene_instances": self._instances.view,
+            "scene_blocks": self._blocks.view,
+            "scene_numbering": self._numbering,
+            **self.materials.resources,
+            **self.lighting.resources,
+        }
+
+    def update(self, snapshot: Snapshot) -> None:
+        before = getattr(self, "snapshot", None)
+        if snapshot is before:
+            return
+        self.snapshot = snapshot
+        new = {name for name, part in vars(snapshot).items() if before is None or part is not getattr(before, name)}
+        if (snapshot.ground is not None) != self.has_ground:
+            self.has_ground, new = not self.has_ground, new | {"meshes", "materials"}
+        if "environment" in new:
+            self.lighting.environment_light.expect(snapshot.environment)
+        origin = self.origin
+        self._update_instances(new)
+        if "lights" in new or self.origin is not origin:
+            self.lighting.set_lights(snapshot.lights, self.origin)
+            self.revisions.lamps += 1
+        if "environment" in new:
+            self.lighting.set_environment(snapshot.environment)
+            self.revisions.environment += 1
+
+    def bvh(self, commands: Commands) -> Bvh:
+        """The BVH of the instances as they are now. It is built only for the integrators that ask."""
+        if (state := (self.revisions.geometry, self.revisions.transforms)) != self._traced:
+            self._bvh.update(commands, self.meshes, self.mesh_of, self.transforms, self.masks)
+            self._traced = state
+        return self._bvh
+
+    @cached_property
+    def _bvh(self) -> Bvh:
+        return Bvh(self.device, self.cache)
+
+    def _update_instances(self, new: set[str]) -> None:
+        origin = self.origin
+        regrouped = "meshes" in new and self._take_meshes()
+        regrouped |= "materials" in new and self._take_materials()
+        if regrouped:
+            self._sort_into_draws()
+        elif "meshes" in new:
+            self._upload_meshes()
+        if moved := not new.isdisjoint(("meshes", "transforms", "ground")):
+            self._place()
+        if regrouped or self.origin is not origin:
+            bits, bins = self.draw_list.block_bits, len(self.draw_list.bins)
+            self.device.write(self._numbering, NUMBERING.pack(origin=self.origin, block_bits=bits, bin_count=bins))
+        if regrouped or "tags" in new:
+            self._records["tags"][: len(self.snapshot.tags)] = np.reshape(self.snapshot.tags, (-1, 3))
+        if regrouped or moved or "tags" in new:
+            self._write_instances()
+
+    def _take_meshes(self) -> bool:
+        """True unless the meshes were only deformed."""
+        before = getattr(self, "mesh_of", None)
+        self.meshes, self.mesh_of = distinct(self.snapshot.meshes + [ground_parts()[0]] * self.has_ground)
+        rests, self._rests = self._rests, [mesh.rest for mesh in self.meshes]
+        self._outlines = [extent.outline_of(self.cache, mesh) for mesh in self.meshes]
+        self._mesh_boxes = np.reshape([outline.box for outline in self._outlines], (-1, 2, 3))[self.mesh_of]
+        origins = np.reshape([mesh.origin for mesh in self.meshes], (-1, 3))
+        self._mesh_origins = origins[self.mesh_of, :, None] if origins.any() else None
+        self.revisions.geometry += 1
+        return before is None or not same(rests, self._rests) or not np.array_equal(before, self.mesh_of)
+
+    def _take_materials(self) -> bool:
+        """Upload the materials. True if instances must be sorted into draws and bins again."""
+        given, before = self.snapshot.materials, getattr(self, "material_of", None)
+        self.distinct_materials = given.distinct + [ground_parts()[1]] * self.has_ground
+        self.material_of = np.append(given.index_of, len(given.distinct)) if self.has_ground else given.index_of
+        traits, self._traits = self._traits, [_traits_of(each) for each in self.distinct_materials]
+        self.revisions.materials += 1
+        is_rebuilt = self.materials.update(self.distinct_materials)
+        return is_rebuilt or before is None or traits != self._traits or not np.array_equal(before, self.material_of)
+
+    def _sort_into_draws(self) -> None:
+        variants, sides = self.materials.variants, [double_sided for double_sided, _ in self._traits]
+        tangent_sets = [variant.tangent_uv_set if variant.needs_tangents else None for variant in variants]
+        pairs = zip(self.mesh_of.tolist(), map(tangent_sets.__getitem__, self.material_of.tolist()), strict=True)
+        self._mesh_keys, self._device_mesh_of = distinct(list(pairs))
+        self.draw_list = DrawList(self.meshes, self.mesh_of, self.materials, self.material_of, sides, self.has_ground)
+        self._records = INSTANCE.pack(
+            len(self.mesh_of),
+            material=self.materials.first_texel[self.material_of],
+            is_flat=np.array([mesh.flat for mesh in self.meshes], bool)[self.mesh_of],
+            double_sided=np.array(sides, bool)[self.material_of],
+            first_id=self.draw_list.first_ids,
+        )
+        self._upload_meshes()
+        first_triangles = np.array([mesh.triangles.first for mesh in self._device_meshes], np.int64)
+        self._blocks = Table.of(self.device, self.draw_list.blocks(first_triangles[self._device_mesh_of]))
+        of_materials = [_mask_of(variant, *traits) for variant, traits in zip(variants, self._traits, strict=True)]
+        of_meshes = [MASKS["MASK_HAS_TWINS"] * (mesh.one_sided is not None) for mesh in self.meshes]
+        self.masks = np.array(of_materials, np.uint32)[self.material_of] | np.array(of_meshes, np.uint32)[self.mesh_of]
+        if self.has_ground:
+            self.masks[-1] = MASKS["MASK_GROUND"]
+        self.revisions.layout += 1
+        self.revisions.geometry += 1
+
+    def _upload_meshes(self) -> None:
+        keys = [(self.meshes[index], uv_set) for index, uv_set in self._mesh_keys]
+        self._device_meshes = meshes.device_meshes(self.cache, keys)
+        firsts = np.array([mesh.vertices.first for mesh in self._device_meshes], np.uint32)
+        self._records["first_vertex"] = firsts[self._device_mesh_of]
+
+    def _place(self) -> None:
+        objects = len(self.snapshot.transforms)
+        transforms = np.array(self.snapshot.transforms + [np.eye(4)] * self.has_ground).reshape(-1, 4, 4)
+        if self._mesh_origins is not None:
+            transforms[:, :3, 3:] += transforms[:, :3, :3] @ self._mesh_origins
+        boxes = extent.placed_boxes(self._mesh_boxes, transforms)
+        if ground := self.snapshot.ground:
+            transforms[-1] = ground_transform(ground, self.meshes, self.mesh_of, transforms, boxes[:-1])
+            boxes[-1:] = extent.placed_boxes(self._mesh_boxes[-1:], transforms[-1:])
+        origin = extent.origin_near(boxes[:objects, 0].min(0), boxes[:objects, 1].max(0)) if objects else self.origin
+        if origin.tolist() != self.origin.tolist():
+            self.origin = origin
+        transforms[:, :3, 3] -= self.origin
+        self.transforms, self.boxes = transforms, boxes - self.origin
+        self.sizes = 2 * np.sqrt(((transforms[:, :3, :3] * self._mesh_boxes[:, 1:]) ** 2).sum((1, 2)))
+        self._outline()
+        self.revisions.transforms += 1
+
+    def _outline(self) -> None:
+        floor = extent.largest_by_far(self.sizes)
+        is_convex = floor is not None and extent.is_plainly_convex(self.cache, self.meshes[self.mesh_of[floor]])
+        self.floor = floor if is_convex else None
+        others = self.boxes if self.floor is None else np.delete(self.boxes, self.floor, 0)
+        if len(others) == 1:
+            self.focus = self._hull_of(int(self.floor == 0))
+        else:
+            self.focus = extent.loose_corners(others[:, 0].min(0), others[:, 1].max(0)) if len(others) else others[:, 0]
+        self.hull = self.focus if self.floor is None else np.concatenate([self.focus, self._hull_of(self.floor)])
+
+    def _hull_of(self, instance: int) -> np.ndarray:
+        matrix = self.transforms[instance]
+        return self._outlines[self.mesh_of[instance]].hull @ matrix[:3, :3].T + matrix[:3, 3]
+
+    def _write_instances(self) -> None:
+        records = self._records.view(np.float32).reshape(len(self._records), 4 * INSTANCE.texels).copy()
+        records[:, :12] = self.transforms[:, :3].reshape(-1, 12)
+        self._instances.write(records)
 
 
-def _ground_transform(scene: Scene) -> np.ndarray:
-    low, high = scene.bounds()
-    radius = float(np.linalg.norm(high - low)) / 2
-    matrix = np.diag([_GROUND_SIZE * radius] * 3 + [1])
-    # A hair lower than the scene, so that a floor of its own stays on top.
-    matrix[:3, 3] = (low[0] + high[0]) / 2, low[1] - 1e-3 * radius, (low[2] + high[2]) / 2
-    return matrix
+def _traits_of(material: Material) -> tuple[bool, bool]:
+    """Whether it is double-sided, and whether it has a thickness."""
+    return material.values.get("double_sided", False), material.values.get("thickness", 0) > 0
+
+
+def _mask_of(variant: MaterialVariant, double_sided: bool, has_thickness: bool) -> int:
+    kind = "MASK_GLASS" if variant.transmits else _KINDS[variant.coverage]
+    mask = MASKS[kind] | MASKS["MASK_HAS_ALPHA"] * (variant.coverage != "opaque")
+    mask |= MASKS["MASK_DOUBLE_SIDED"] * double_sided
+    return mask | (MASKS["MASK_VOLUME"] | BACKS_LOSE_TIES) * (variant.transmits and has_thickness)
+
+
+_KINDS = {"opaque": "MASK_OPAQUE", "mask": "MASK_CUT_OUT", "blend": "MASK_BLENDED"}

@@ -1,4 +1,4 @@
-// Read a triangle of the staged scene by its id. meshes.py and draws.py describe the tables.
+// Read a triangle of the scene by its id. meshes.py, instances.py and draws.py describe the tables.
 
 #include "wgsl/math.wgsl"
 #include "wgsl/table.wgsl"
@@ -9,11 +9,12 @@
 @group(1) var<uniform> scene_numbering: Numbering;
 
 struct SceneTriangle {
-    exists: bool,  // false for the ids that pad an object's last block
-    object_index: u32,
-    object: Object,
+    exists: bool,     // false for the ids that pad an instance's last block
+    instance: u32,
+    object: Object,   // that instance's record
     bin: u32,
-    index: u32,
+    index: u32,       // its row in the mesh
+    one_sided: bool,  // it has a twin that faces the other way, so it is seen from the front only
     vertices: vec3u,
 }
 
@@ -24,7 +25,24 @@ fn scene_block(id: u32) -> vec4u {
 fn scene_triangle(id: u32) -> SceneTriangle {
     let block = scene_block(id);
     let corners = table_texel(scene_meshes, block.y + min(id, block.z - 1u));
-    return SceneTriangle(id < block.z, block.x, load_object(block.x * 4u), block.w, corners.w, corners.xyz);
+    let object = load_object(block.x);
+    return SceneTriangle((id < block.z), block.x, object, block.w, corners.w & ~ONE_SIDED, corners.w >= ONE_SIDED, corners.xyz + object.first_vertex);
+}
+
+fn triangle_id(instance: u32, triangle: u32) -> u32 {
+    return load_object(instance).first_id + triangle;
+}
+
+fn is_seen_from_behind(triangle: SceneTriangle) -> bool {
+    return triangle.object.double_sided && !triangle.one_sided;
+}
+
+// Of two faces that lie on each other, a ray meets only the one that faces it. For a BVH's `stops_ray`.
+fn is_back_of_twin(instance: u32, instance_mask: u32, triangle: u32, is_front: bool) -> bool {
+    if is_front || (instance_mask & MASK_HAS_TWINS) == 0u {
+        return false;
+    }
+    return scene_triangle(triangle_id(instance, triangle)).one_sided;
 }
 
 // The transpose of the object's linear part, so that `vector * object_axes(object)` is in world space.
@@ -32,10 +50,13 @@ fn object_axes(object: Object) -> mat3x3f {
     return mat3x3f(object.row_x.xyz, object.row_y.xyz, object.row_z.xyz);
 }
 
+fn object_scale(object: Object) -> f32 {
+    return max(max3(max(abs(object.row_x.xyz), max(abs(object.row_y.xyz), abs(object.row_z.xyz)))), 1e-30);
+}
+
 // The axes scaled to about 1, so that their products neither overflow nor vanish.
 fn object_shape(object: Object) -> mat3x3f {
-    let largest = max3(max(abs(object.row_x.xyz), max(abs(object.row_y.xyz), abs(object.row_z.xyz))));
-    return object_axes(object) * (1.0 / max(largest, 1e-30));
+    return object_axes(object) * (1.0 / object_scale(object));
 }
 
 fn object_is_mirrored(object: Object) -> bool {
@@ -43,16 +64,22 @@ fn object_is_mirrored(object: Object) -> bool {
     return dot(cross(shape[0], shape[1]), shape[2]) < 0.0;
 }
 
+fn local_position(vertex: u32) -> vec4f {
+    return vec4f(bitcast<vec3f>(table_texel(scene_meshes, vertex).xyz), 1.0);
+}
+
 fn world_position(object: Object, vertex: u32) -> vec3f {
-    let local = vec4f(bitcast<vec3f>(table_texel(scene_meshes, vertex).xyz), 1.0);
+    let local = local_position(vertex);
     return vec3f(dot(object.row_x, local), dot(object.row_y, local), dot(object.row_z, local));
 }
 
+fn world_corners(triangle: SceneTriangle) -> mat3x3f {
+    let object = triangle.object;
+    return mat3x3f(world_position(object, triangle.vertices.x), world_position(object, triangle.vertices.y), world_position(object, triangle.vertices.z));
+}
+
 fn unpacked_direction(packed: u32) -> vec3f {
-    let folded = unpack2x16snorm(packed);
-    let z = 1.0 - abs(folded.x) - abs(folded.y);
-    let unfold = max(-z, 0.0);
-    return normalize(vec3f(folded - select(vec2f(-unfold), vec2f(unfold), folded >= vec2f(0.0)), z));
+    return direction_from_octahedral(unpack2x16snorm(packed));
 }
 
 struct Vertex {

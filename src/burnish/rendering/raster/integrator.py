@@ -1,4 +1,4 @@
-"""Encode the passes that turn a batch of views into pixels."""
+"""The raster integrator: record the passes that turn a batch of views into pixels."""
 
 import math
 from collections.abc import Sequence
@@ -6,214 +6,227 @@ from typing import Any
 
 import numpy as np
 
-from burnish.gpu import Device
-from burnish.rendering.gpu_scene import Draw
-from burnish.rendering.options import QUALITIES, Options
+from burnish.gpu import Commands
+from burnish.rendering.film import Output
+from burnish.rendering.gpu_scene import Draw, GpuScene
+from burnish.rendering.options import Options, Quality
+from burnish.rendering.raster.branches.rounds import gather_kernel, trace_kernel
 from burnish.rendering.raster.passes import kernels
-from burnish.rendering.raster.passes.kernels import BATCH, FrameKind
-from burnish.rendering.raster.visibility import ComputeRaster, HardwareRaster
-from burnish.rendering.raster.visibility.compute import TARGET_LAYOUT
-from burnish.rendering.raster.visibility.hardware import DEPTH_FORMAT, SAMPLE_FORMAT
-from burnish.rendering.setting import Setting
+from burnish.rendering.raster.plan import SAMPLES, VECTOR, Plan, Size
+from burnish.rendering.raster.rays import Rays
+from burnish.rendering.raster.surroundings import Surroundings, SurroundingsBaker
+from burnish.rendering.raster.visibility import compute, hardware
+from burnish.rendering.raster.workspace import Workspace
 from burnish.rendering.views import Tile, Views
-from burnish.scene import Scene
 
 MOST_LAYERS = 64  # of blended surfaces in one pixel
 
-_MOST_VIEWS = 32  # a work item has five bits for its view
-_LARGEST_SHADED_SIDE = 2048  # and eleven for each coordinate
-_PIXELS_AT_ONCE = {False: 1 << 20, True: 1 << 23}  # shaded pixels in a batch, by whether the GPU has its own memory
 _OUTLINE_ROOM = 1.4  # for views in which the scene looks larger
-_SAMPLES = 5
-_VECTOR = 16
 
 
 class RasterIntegrator:
-    """Draws one scene with one set of options. `skips_glass` leaves transmitting surfaces out, for their backdrop."""
+    """Draws one GpuScene, and keeps its shadows and probes from one frame to the next."""
 
+    def __init__(self, scene: GpuScene, workspace: Workspace) -> None:
+        self._scene, self._workspace = scene, workspace
+        # One for each quality, so that a viewer can move between draft and default without baking again.
+        self._bakers: dict[Quality, SurroundingsBaker] = {}
+        self._plan: Plan | None = None
+        self._views: tuple[Any, Views] | None = None
+
+    def plan(self, options: Options) -> Plan:
+        if self._plan is None or self._plan.key != Plan.key_for(self._scene, options):
+            self._plan = Plan(self._scene, options)
+        return self._plan
+
+    def encode(self, commands: Commands, tiles: Sequence[Tile], tile_size: Size, options: Options) -> Output:
+        """Record a batch that the plan for these options allows."""
+        scene, plan = self._scene, self.plan(options)
+        surroundings = Surroundings()
+        if plan.has_shadows:
+            if plan.quality not in self._bakers:
+                self._bakers[plan.quality] = SurroundingsBaker(scene, plan.quality)
+            surroundings = self._bakers[plan.quality].current(commands)
+        views = self._views_of(tiles, tile_size, plan.quality)
+        return _Batch(scene, self._workspace, plan, surroundings, commands, views).record()
+
+    def _views_of(self, tiles: Sequence[Tile], tile_size: Size, quality: Quality) -> Views:
+        """A camera that holds still keeps its records while things move inside the scene's outline."""
+        scene = self._scene
+        key = (list(tiles), tile_size, quality, scene.hull.tobytes(), scene.origin.tobytes())
+        if self._views is None or self._views[0] != key:
+            self._views = key, Views(tiles, tile_size, quality, scene.hull, scene.origin)
+        return self._views[1]
+
+
+class _Batch:
     def __init__(
-        self, device: Device, setting: Setting, scene: Scene, options: Options, skips_glass: bool = False
+        self,
+        scene: GpuScene,
+        space: Workspace,
+        plan: Plan,
+        surroundings: Surroundings,
+        commands: Commands,
+        views: Views,
     ) -> None:
-        self._device, self._setting, self._options = device, setting, options
-        self._stage, self._binder = setting.stage, setting.binder
-        self._space = setting.workspace(skips_glass)
-        self._quality = QUALITIES[options.quality]
-        draws = [draw for draw in self._stage.draw_list.draws if not (skips_glass and draw.transmits)]
-        self.has_glass = any(draw.transmits for draw in self._stage.draw_list.draws)
-        self._opaque = [draw for draw in draws if not draw.is_blended]
-        self._blended = [draw for draw in draws if draw.is_blended]
-        self._bins = [
-            (number, bin)
-            for number, bin in enumerate(self._stage.draw_list.bins)
-            if not (skips_glass and bin.shader.variant.transmits)
-        ]
-        self.kind = FrameKind(
-            options.passes,
-            most_views=1 if device.adapter.is_cpu else _MOST_VIEWS,
-            supersample=self._quality.supersample,
-            is_anti_aliased=self._quality.lattice != (1, 0),
-            is_layered=bool(self._blended),
-        )
-        self._raster = HardwareRaster(device, self._stage, self._binder)
-        self._cell_size = (0, 0)
-        self._read_background(scene)
-        self._exposure = scene.exposure if options.exposure is None else options.exposure
+        self._scene, self._device, self._space, self._plan, self._kind = scene, scene.device, space, plan, plan.kind
+        self._commands, self._views = commands, views
+        self._shaders = plan.shade_kernels(surroundings.parts, surroundings.has_probes)
+        self._rays = Rays.through(scene, commands) if plan.kind.branching.rounds else Rays((), {})
+        # Growing a buffer costs a GPU as much as a hundred views, so a stream's first is made for a full batch.
+        is_stream = views.count > 1 and self._device.adapter.is_discrete
+        self._room = plan.batch_size(views.tile_size) / views.count if is_stream else 1
+        self._resources = {
+            **scene.resources,
+            **plan.lighting_resources(),
+            **plan.film.resources,
+            **surroundings.resources,
+            **self._rays.resources,
+            **self._buffers(),
+        }
+        self._rect_groups = (*_groups_over(views.largest_rect), views.count)
 
-    def _read_background(self, scene: Scene) -> None:
-        environment = self._setting.lighting.environment
-        shows_sky = scene.background == "env" and environment is not None
-        self._sky_parts = environment.parts if environment and shows_sky else ()
-        self._sky_resources = environment.background_resources() if environment and shows_sky else {}
-        plain = (0, 0, 0, scene.background == "env" and not shows_sky)
-        self._background = plain if isinstance(scene.background, str) else (*scene.background, 1)
-        self._background_blur = scene.background_blur
-        self._has_background = scene.background != "transparent"
+    def record(self) -> Output:
+        commands, resources, kind, views = self._commands, self._resources, self._kind, self._views
+        output = Output(resources["output_words"], kind.layout, (views.count, *views.tile_size[::-1]))
+        commands.clear(output.buffer, output.nbytes)
+        self._clear_lists()
+        opaque = self._draw_opaque()
+        if self._plan.blended:
+            self._peel_layers(opaque)
+        self._shade(opaque, is_peeled=False)
+        if kind.layout.is_lit:
+            is_whole = self._plan.film.background != "transparent"
+            extent = views.tile_size if is_whole else [side // kind.supersample + 2 for side in views.largest_rect]
+            resolve = kernels.resolve(self._device, kind, self._plan.film.parts)
+            commands.dispatch(resolve, resources, (*_groups_over(extent), views.count))
+        return output
 
-    def tile_size(self, size: tuple[int, int]) -> tuple[int, int]:
-        """The size of the equal tiles that a picture is cut into."""
-        width, height = (math.ceil(side / math.ceil(side / self.longest_side)) for side in size)
-        return width, height
-
-    @property
-    def longest_side(self) -> int:
-        return min(_LARGEST_SHADED_SIDE, math.isqrt(self._most_pixels)) // self.kind.supersample
-
-    def batch_size(self, tile_size: tuple[int, int]) -> int:
-        if self.has_glass:  # each view needs its own backdrop
-            return 1
-        width, height = (side * self.kind.supersample for side in tile_size)
-        cell = 2 * max(width, height) + min(width, height) + 128
-        columns = self._device.limits["max-texture-dimension-2d"] // cell
-        # Cells are about square whatever the tile's shape, so the longer side sets their cost.
-        return max(1, min(self.kind.most_views, self._most_pixels // max(width, height) ** 2, columns**2))
-
-    @property
-    def _most_pixels(self) -> int:
-        fitting = self._device.limits["max-storage-buffer-binding-size"] // (_SAMPLES * _VECTOR)
-        return min(_PIXELS_AT_ONCE[self._device.adapter.is_discrete], fitting) // self.kind.channels
-
-    def paint(self, tiles: Sequence[Tile], tile_size: tuple[int, int], extra: dict[str, Any]) -> tuple[Any, Views]:
-        """Encode a batch into `output`, and return the encoder unfinished. `extra` are further resources."""
-        views = Views(tiles, tile_size, self._quality, self._stage.hull, self._stage.origin, self._cell_size)
-        self._cell_size = views.cell_size
-        # Growing a buffer costs a GPU as much as a hundred views, so the first is made for a full batch.
-        self._room = self.batch_size(tile_size) / views.count if self._device.adapter.is_discrete else 1
-        resources = {**self._setting.resources, **self._sky_resources, **extra, **self._buffers(views, tile_size)}
-        self.output = resources["output_words"]
-        encoder = self._device.raw.create_command_encoder()
-        encoder.clear_buffer(self.output, 0, 4 * self.kind.words * views.count * tile_size[0] * tile_size[1])
-        opaque = self._draw_opaque(encoder, views, resources)
-        if self._blended:
-            encoder = self._paint_layers(encoder, views, {**resources, "opaque_samples": opaque["visible_samples"]})
-        compute = self._shade(encoder, views, {**resources, **opaque}, is_peeled=False)
-        if self.kind.is_lit:
-            has_gamma = self._options.gamma is not None
-            variant = (self._options.tonemap, has_gamma, self._has_background, self._sky_parts)
-            self._binder.use(compute, kernels.resolve(self._device, self.kind, *variant), resources)
-            extent = tile_size if self._has_background else views.rect_sizes.max(0) // self.kind.supersample + 2
-            compute.dispatch_workgroups(*_groups_over(extent), views.count)
-        compute.end()
-        return encoder, views
-
-    def _buffers(self, views: Views, tile_size: tuple[int, int]) -> dict[str, Any]:
-        space, kind, bin_count = self._space, self.kind, len(self._stage.draw_list.bins)
-        output_pixels = views.count * tile_size[0] * tile_size[1]
+    def _buffers(self) -> dict[str, Any]:
+        space, kind, views, bin_count = self._space, self._kind, self._views, len(self._shaders)
+        output_pixels = views.count * views.tile_size[0] * views.tile_size[1]
         pixels = output_pixels * kind.supersample**2
-        items = int(views.rect_sizes.prod(1).sum()) * (_SAMPLES if kind.is_anti_aliased else 1)
-        accumulators = pixels * (kind.channels + 2) if kind.is_layered else kind.channels + 2
-        room, item_room = self._room, self._room * _OUTLINE_ROOM
-        record = BATCH.pack(
-            background=self._background,
-            tile_size=tile_size,
-            shaded_size=np.multiply(tile_size, kind.supersample),
+        items = views.rect_pixels * (SAMPLES if kind.is_anti_aliased else 1)
+        accumulators = (pixels if kind.is_layered else 1) * (kind.channels + 2)
+        room, item_room, ground = self._room, self._room * _OUTLINE_ROOM, self._scene.snapshot.ground
+        record = kernels.BATCH.pack(
+            tile_size=views.tile_size,
+            shaded_size=[side * kind.supersample for side in views.tile_size],
             output_pixels=output_pixels,
-            exposure=2**self._exposure,
-            gamma=self._options.gamma or 1,
-            background_blur=self._background_blur,
+            ground_strength=ground.strength if ground else 0,
+            fades_ground=self._plan.film.background in ("transparent", "color"),
         )
         return {
             "batch": space.uniform("batch", record),
-            "batch_views": space.uniform("batch_views", views.records(), kind.most_views),
-            "item_count": space.buffer("item_count", 4),
+            "batch_views": space.uniform("batch_views", views.records, kind.most_views),
+            "list_number": self._device.number(0),
+            "item_counts": space.buffer("item_counts", 4 * (1 + kind.branching.rounds)),
             "items": space.buffer("items", 8 * items, room=item_room),
-            "order": space.buffer("order", 4 * items * (bin_count > 1), room=item_room),
-            "results": space.buffer("results", _VECTOR * kind.channels * items, room=item_room),
+            "order": space.buffer("order", 4 * items * kind.is_sorted, room=item_room),
+            "results": space.buffer("results", VECTOR * kind.channels * items, room=item_room),
             "pixel_work": space.buffer("pixel_work", 4 * pixels, room=room),
-            "accumulators": space.buffer("accumulators", _VECTOR * accumulators, room=room),
+            "accumulators": space.buffer("accumulators", VECTOR * accumulators, room=room),
             "tallies": space.buffer("tallies", 8 * bin_count),
-            "dispatches": space.buffer("dispatches", _VECTOR * (bin_count + 1), "STORAGE|INDIRECT"),
-            "output_words": space.buffer("output_words", 4 * kind.words * output_pixels, room=room),
+            "dispatches": space.buffer("dispatches", VECTOR * (bin_count + 1), "STORAGE|INDIRECT"),
+            "output_words": space.buffer("output_words", 4 * kind.layout.words * output_pixels, room=room),
+            **kind.branching.buffers(space, views.rect_pixels, items, item_room),
         }
 
-    def _draw_opaque(self, encoder: Any, views: Views, resources: dict[str, Any]) -> dict[str, Any]:
+    def _clear_lists(self) -> None:
+        self._commands.clear(self._resources["item_counts"])
+        if self._kind.branching.rounds:
+            self._commands.clear(self._resources["branch_count"])
+
+    def _draw_opaque(self) -> dict[str, Any]:
         """Rasterise the opaque surfaces, and return the resources that hold their samples."""
-        in_compute = self._setting.compute_raster
-        if in_compute is None or self._blended or not ComputeRaster.can_draw(self._opaque, views):
-            return {"visible_samples": self._draw(encoder, "keep_opaque", "opaque", self._opaque, views, resources)}
+        views, draws, space = self._views, self._plan.opaque, self._space
+        if not (compute.is_preferred(self._device) and compute.can_draw(draws, views)):
+            return {"visible_samples": self._draw("keep_opaque", "opaque", draws, {})}
         width, height = views.target_size
         cells = math.ceil(math.sqrt(self._room * views.count)) ** 2
         room = _OUTLINE_ROOM * cells * max(views.cell_size) ** 2 / (width * height)
         packed = {
-            "packed_samples": self._space.buffer("packed_samples", 8 * width * height, room=room),
-            "target_layout": self._space.uniform("layout", TARGET_LAYOUT.pack(cell_size=views.cell_size, width=width)),
+            "packed_samples": space.buffer("packed_samples", 8 * width * height, room=room),
+            "target_layout": space.uniform(
+                "layout", compute.TARGET_LAYOUT.pack(cell_size=views.cell_size, width=width)
+            ),
+            "large_triangles": space.buffer("large_triangles", compute.QUEUE_BYTES, room=1),
         }
-        in_compute.draw(encoder, self._opaque, views, self.kind.most_views, {**resources, **packed})
+        self._commands.clear(packed["packed_samples"], 8 * width * height)
+        self._commands.clear(packed["large_triangles"], 4)
+        compute.draw(self._device, self._commands, draws, views, self._kind.most_views, self._resources | packed)
         return packed
 
-    def _draw(
-        self, encoder: Any, entry: str, name: str, draws: Sequence[Draw], views: Views, resources: dict[str, Any]
-    ) -> Any:
-        samples = self._space.target(name, views.target_size, SAMPLE_FORMAT)
-        render_pass = self._raster.begin(encoder, samples, self._space.target("depth", views.target_size, DEPTH_FORMAT))
+    def _draw(self, entry: str, name: str, draws: Sequence[Draw], samples: dict[str, Any]) -> Any:
+        views, resources = self._views, self._resources | samples
+        target = self._space.target(name, views.target_size, hardware.SAMPLE_FORMAT)
+        self._commands.begin_drawing(target, self._space.target("depth", views.target_size, hardware.DEPTH_FORMAT))
         cells = [(x, y, *views.cell_size) for x, y in views.cell_corners.tolist()]
-        self._raster.draw(render_pass, entry, draws, cells, self.kind.most_views, resources)
-        render_pass.end()
-        return samples
+        hardware.draw(self._scene, self._commands, entry, draws, cells, self._kind.most_views, resources)
+        return target
 
-    def _paint_layers(self, encoder: Any, views: Views, resources: dict[str, Any]) -> Any:
-        """Peel blended surfaces from the front until a layer comes up empty. Returns the encoder to go on with."""
-        encoder.clear_buffer(resources["accumulators"])
+    def _peel_layers(self, opaque: dict[str, Any]) -> None:
+        """Depth peeling: shade blended surfaces from the front, until a layer comes up empty."""
+        commands, resources = self._commands, self._resources
+        commands.clear(resources["accumulators"])
         peeled = None
         for layer in range(MOST_LAYERS):
             entry = "keep_next_layer" if layer else "keep_first_layer"
-            peeled = self._draw(
-                encoder, entry, f"layer {layer % 2}", self._blended, views, {**resources, "peeled_samples": peeled}
-            )
-            compute = self._shade(encoder, views, {**resources, "visible_samples": peeled}, is_peeled=True)
-            self._binder.use(compute, kernels.composite(self._device, self.kind), resources)
-            compute.dispatch_workgroups(*_groups_over(views.rect_sizes.max(0)), views.count)
-            compute.end()
-            self._device.queue.submit([encoder.finish()])
-            encoder = self._device.raw.create_command_encoder()
-            if not self._device.read(resources["item_count"], np.uint32, 1)[0]:
+            peeled = self._draw(entry, f"layer {layer % 2}", self._plan.blended, {**opaque, "peeled_samples": peeled})
+            self._shade({"visible_samples": peeled}, is_peeled=True)
+            commands.dispatch(kernels.composite(self._device, self._kind), resources, self._rect_groups)
+            commands.submit()
+            is_empty = not self._device.read(resources["item_counts"], np.uint32, 1)[0]
+            self._clear_lists()
+            if is_empty:
                 break
-        return encoder
 
-    def _shade(self, encoder: Any, views: Views, resources: dict[str, Any], is_peeled: bool) -> Any:
-        """List, sort and shade the visible surfaces. Returns the compute pass, still open."""
-        device, setting, use = self._device, self._setting, self._binder.use
-        dispatches, is_sorted = resources["dispatches"], len(self._stage.draw_list.bins) > 1
-        encoder.clear_buffer(resources["item_count"])
-        encoder.clear_buffer(resources["tallies"])
-        compute = encoder.begin_compute_pass()
-        use(compute, kernels.classify(device, self.kind, is_peeled, "packed_samples" in resources), resources)
-        compute.dispatch_workgroups(*_groups_over(views.rect_sizes.max(0)), views.count)
-        for entry in ("plan_all", "count_bins", "plan_bins", "fill_bins") if is_sorted else ("plan_all",):
-            use(compute, kernels.sort(device, entry), resources)
+    def _shade(self, samples: dict[str, Any], is_peeled: bool) -> None:
+        """List, sort and shade the visible surfaces, and then whatever their mirrors and glass show."""
+        classify = kernels.classify(self._device, self._kind, is_peeled, "packed_samples" in samples)
+        self._commands.dispatch(classify, self._resources | samples, self._rect_groups)
+        self._shade_list(self._resources, is_peeled)
+        if self._kind.branching.rounds and self._may_branch(is_peeled):
+            self._follow_branches()
+
+    def _may_branch(self, is_peeled: bool) -> bool:
+        materials = self._scene.materials
+        return not is_peeled or any(
+            variant.coverage == "blend" and (variant.transmits or is_mirror)
+            for variant, is_mirror in zip(materials.variants, materials.is_mirror, strict=True)
+        )
+
+    def _shade_list(self, resources: dict[str, Any], only_blended: bool | None) -> None:
+        device, commands, dispatches, kind = self._device, self._commands, resources["dispatches"], self._kind
+        for entry in ("plan_all", "count_bins", "plan_bins", "fill_bins") if kind.is_sorted else ("plan_all",):
+            kernel = kernels.sort(device, entry, kind.branching.rounds > 0)
             if entry.startswith("plan"):
-                compute.dispatch_workgroups(1)
+                commands.dispatch(kernel, resources, (1, 1, 1))
             else:
-                compute.dispatch_workgroups_indirect(dispatches, 0)
-        numbers = self._space.numbers(len(self._stage.draw_list.bins))
-        for number, bin in self._bins:
-            if (bin.shader.variant.coverage == "blend") == is_peeled:
-                blocking = setting.blocking_parts(bin.shader)
-                kernel = kernels.shade(device, self.kind, bin.shader, setting.lighting.key, blocking, is_sorted)
-                maps = self._stage.materials.map_resources(bin.material)
-                use(compute, kernel, {**resources, **maps, "bin_number": numbers[number]})
-                compute.dispatch_workgroups_indirect(dispatches, _VECTOR * (number + 1) * is_sorted)
-        return compute
+                commands.dispatch_indirect(kernel, resources, dispatches)
+        for number, (material, is_blended, kernel) in enumerate(self._shaders):
+            if only_blended in (None, is_blended):
+                own = {
+                    **resources,
+                    **self._scene.materials.map_resources(material),
+                    "bin_number": device.number(number),
+                }
+                commands.dispatch_indirect(kernel, own, dispatches, VECTOR * (number + 1) * kind.is_sorted)
+
+    def _follow_branches(self) -> None:
+        device, commands, shared, branching = self._device, self._commands, self._resources, self._kind.branching
+        trace = (device, self._rays.parts, branching.shows_background)
+        commands.dispatch(trace_kernel(*trace, "plan_first"), shared, (1, 1, 1))
+        for number in range(1, branching.rounds + 1):
+            before, after = shared[f"branch_list_{1 - number % 2}"], shared[f"branch_list_{number % 2}"]
+            lists = {"list_before": before, "list_after": after, "items": after, "order": shared["branch_order"]}
+            resources = {**shared, **lists, "list_number": device.number(number)}
+            commands.dispatch_indirect(trace_kernel(*trace), resources, shared["dispatches"])
+            self._shade_list(resources, None)
+        commands.dispatch(
+            gather_kernel(device, self._kind.pixel_parts, self._plan.film.parts), shared, self._rect_groups
+        )
 
 
-def _groups_over(extent: Any) -> tuple[int, int]:
-    return -(-int(extent[0]) // 8), -(-int(extent[1]) // 8)
+def _groups_over(extent: Sequence[int]) -> tuple[int, int]:
+    return -(-extent[0] // 8), -(-extent[1] // 8)

@@ -5,7 +5,7 @@
 
 #include "shading/reflection.wgsl"
 
-@group(1) var source_cells: texture_2d<u32>;  // see cells.py
+@group(1) var source_cells: texture_2d<u32>;  // see ibl/cells.py
 
 // The share of its solid angle that a draw reads: more is biased, and less shows small lights as spots.
 const BLUR = select(0.35, 1.0, HIGH_QUALITY);
@@ -56,11 +56,12 @@ fn integrate_rest(response: Response, alpha: vec2f) -> Integrals {
 // The mean of the BRDF and its cosine over a source, in cells well under the highlight's least width.
 fn integrate_source(response: Response, source: u32, alpha: vec2f) -> Lobes {
     let lobes_across = environment_source(source).radius / (min(alpha.x, alpha.y) * response.v.z);
-    let count = 1u << u32(clamp(2.0 * log2(lobes_across) + 5.0, 5.0, f32(CELL_DEPTH)));
+    let count = 1u << u32(clamp(2.0 * log2(lobes_across) + 5.0, 5.0, f32(SOURCE_CELL_DEPTH)));
+    let frame = transpose(world_from_panorama()) * response.frame;
     var sum: Lobes;
     for (var cell = count; cell < 2u * count; cell++) {
-        let first = 2u * ((source << (CELL_DEPTH + 1u)) + cell);
-        let l = bitcast<vec3f>(table_texel(source_cells, first).xyz) * response.frame;
+        let first = 2u * ((source << (SOURCE_CELL_DEPTH + 1u)) + cell);
+        let l = bitcast<vec3f>(table_texel(source_cells, first).xyz) * frame;
         sum = added(sum, reflected_from(response, l), bitcast<vec3f>(table_texel(source_cells, first + 1u).xyz));
     }
     return sum;
@@ -70,7 +71,7 @@ fn mean_radiance(light: vec3f, albedo: vec3f) -> vec3f {
     return light / max(albedo, vec3f(1e-12));
 }
 
-fn environment_response(surface: Surface, response: Response, surroundings: Surroundings, occlusion: f32) -> Lobes {
+fn environment_response(surface: Surface, response: Response, surroundings: Surroundings, occlusion: f32) -> Ambient {
     under_environment = true;
     let alpha = probed_alpha(response);
     let roughness = sqrt(0.5 * (alpha.x + alpha.y));
@@ -80,18 +81,17 @@ fn environment_response(surface: Surface, response: Response, surroundings: Surr
 
     let rest = integrate_rest(response, alpha);
     let ambient = mean_radiance(rest.light.diffuse, rest.albedo.diffuse);
-    let gloss = mix(mean_radiance(rest.light.specular, rest.albedo.specular), environment_reflection(axis, roughness), mirror_like);
-    var sum = Lobes(
-        rest.albedo.diffuse * blocked_diffuse(surroundings, ambient) * occlusion,
-        rest.albedo.specular * blocked_reflection(surroundings, axis, roughness, gloss) * lobe_occlusion(occlusion, response.v, roughness * roughness),
-    );
-    for (var index = 0u; index < SOURCE_COUNT; index++) {
+    let open = mix(mean_radiance(rest.light.specular, rest.albedo.specular), environment_reflection(axis, roughness), mirror_like);
+    let albedo = rest.albedo.specular * lobe_occlusion(occlusion, response.v, roughness * roughness);
+    let gloss = Gloss(albedo, response.frame[2], roughness, 0.0, open, blocked_reflection(surroundings, axis, roughness, open));
+    var sum = Lobes(rest.albedo.diffuse * blocked_diffuse(surroundings, ambient) * occlusion, albedo * gloss.estimated);
+    for (var index = 0u; index < source_count(); index++) {
         let source = environment_source(index);
         var lobes = integrate_source(response, index, alpha);
         lobes.specular *= mix(1.0, source_weight(index, roughness), mirror_like);
-        let visible = source_visibility(surroundings, surface, index) * in_front(surface, source.direction);
+        let visible = source_visibility(surroundings, index) * in_front(surface, source.direction);
         sum = added(sum, lobes, source.irradiance * visible);
     }
     under_environment = false;
-    return sum;
+    return Ambient(sum, gloss);
 }

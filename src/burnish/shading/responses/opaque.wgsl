@@ -1,5 +1,5 @@
-// For a MaterialVariant that lets no light through.
+// For a material that lets no light through.
 
-fn transmitted_light(surface: Surface, inputs: Inputs, response: Response) -> vec3f {
-    return vec3f(0.0);
+fn passage_of(surface: Surface, inputs: Inputs, response: Response) -> Passage {
+    return Passage();
 }

@@ -4,6 +4,7 @@
 // further bounces follow the first (Turquin 2019). Sources do the same, so lifting one out changes no shading.
 
 #include "shading/disc.wgsl"
+#include "shading/rectangle.wgsl"
 #include "shading/frame.wgsl"
 #include "shading/reflection.wgsl"
 
@@ -59,7 +60,7 @@ fn lamp_response(surface: Surface, response: Response, toward: vec3f) -> Lobes {
         others += lamp_through(response, l);
     }
     let lobes = evaluate_base(response.base, above_horizon(l));
-    return Lobes(lobes.diffuse * weight, lobes.specular * weight + others);
+    return Lobes(lobes.diffuse * weight + translucency(response) * (max(-l.z, 0.0) / PI), lobes.specular * weight + others);
 }
 
 // `gain` turns the single bounce into all bounces.
@@ -83,7 +84,8 @@ fn source_response(surface: Surface, response: Response, index: u32, gain: vec3f
     }
     let weight = in_front(surface, source.direction) * emission_left(response);
     let on_body = body_cosine(surface, response.normal, source.direction, source.radius);
-    return Lobes(lobes.diffuse * (on_body * weight), lobes.specular * (cosine * weight) + on_top);
+    let behind = translucency(response) * (disc_cosine(-centre.z, source.radius) / PI);
+    return Lobes(lobes.diffuse * (on_body * weight) + behind, lobes.specular * (cosine * weight) + on_top);
 }
 
 // KHR_materials_transmission: a lamp behind a thin wall is seen as its mirror image would be reflected.
@@ -98,6 +100,11 @@ fn lamp_through(response: Response, l: vec3f) -> vec3f {
 // An index of 1 bends nothing, so it blurs nothing.
 fn refraction_roughness(response: Response) -> f32 {
     return response.roughness * sqrt(saturate(2.0 * response.ior - 2.0));
+}
+
+// KHR_materials_diffuse_transmission: the albedo for light that falls on the other side.
+fn translucency(response: Response) -> vec3f {
+    return select(vec3f(0.0), response.base.behind * base_left(response), HAS_DIFFUSE_TRANSMISSION);
 }
 
 fn sheen_share(base: Base) -> vec3f {
@@ -121,7 +128,7 @@ fn gloss_albedo(base: Base) -> vec3f {
     return base_fresnel(base, cosine) * kept;
 }
 
-fn environment_response(surface: Surface, response: Response, surroundings: Surroundings, occlusion: f32) -> Lobes {
+fn environment_response(surface: Surface, response: Response, surroundings: Surroundings, occlusion: f32) -> Ambient {
     let base = response.base;
     let ambient = blocked_diffuse(surroundings, environment_diffuse(response.normal));
     let stretched = mat3x3f(
@@ -129,26 +136,58 @@ fn environment_response(surface: Surface, response: Response, surroundings: Surr
         response.frame * from_stretch(base, vec3f(0.0, 1.0, 0.0)),
         response.frame[2],
     );
-    let gloss = lobe_light(surroundings, stretched, along_stretch(base, base.v), base.alpha, HAS_ANISOTROPY);
     let single = gloss_albedo(base);
     let multiple = base_reflector(base).regained * base.toward_view.loss;
     let left = base_left(response);
-    var specular = (single + multiple) * gloss * (left * lobe_occlusion(occlusion, base.v, base.alpha.y));
-    specular += sheen_share(base) * ambient * (emission_left(response) * occlusion);
+    let albedo = (single + multiple) * (left * lobe_occlusion(occlusion, base.v, base.alpha.y));
+    var gloss = gloss_of(surroundings, albedo, stretched, along_stretch(base, base.v), base.alpha, HAS_ANISOTROPY);
+    var specular = gloss.albedo * gloss.estimated + sheen_share(base) * ambient * (emission_left(response) * occlusion);
     if HAS_CLEARCOAT {
         let coat = response.coat;
-        let on_coat = lobe_light(surroundings, response.coat_frame, coat.v, vec2f(coat.table.alpha), false);
-        specular += on_coat * (coat_albedo(coat, coat.v.z) * lobe_occlusion(occlusion, coat.v, coat.table.alpha));
+        let share = coat_albedo(coat, coat.v.z) * lobe_occlusion(occlusion, coat.v, coat.table.alpha);
+        let on_coat = gloss_of(surroundings, vec3f(share), response.coat_frame, coat.v, vec2f(coat.table.alpha), false);
+        specular += on_coat.albedo * on_coat.estimated;
+        if traced_share(gloss.roughness, base.metallic) < traced_share(on_coat.roughness, 0.0) {
+            gloss = on_coat;
+        }
     }
     let on_body = ambient * reaching_bump(surface, response.normal, response.color, occlusion);
     var sum = Lobes(base.body * on_body * ((1.0 - base.transmission) * left), specular);
+    if HAS_DIFFUSE_TRANSMISSION {
+        sum.diffuse += translucency(response) * blocked_diffuse(surroundings, environment_diffuse(-response.normal));
+    }
 
     let gain = 1.0 + multiple / max(single, vec3f(1e-4));
-    for (var index = 0u; index < SOURCE_COUNT; index++) {
-        let light = environment_source(index).irradiance * source_visibility(surroundings, surface, index);
+    for (var index = 0u; index < source_count(); index++) {
+        let light = environment_source(index).irradiance * source_visibility(surroundings, index);
         sum = added(sum, source_response(surface, response, index, gain), light);
     }
-    return sum;
+    return Ambient(sum, gloss);
+}
+
+// For a radiance of 1. `corners` lead from the surface to those of the light.
+fn area_response(surface: Surface, response: Response, corners: mat4x3f) -> Lobes {
+    let base = response.base;
+    let local = transpose(response.frame) * corners;
+    let flux = flux_of(local);
+    let l = above_horizon(normalize_or(flux, vec3f(0.0, 0.0, 1.0)));
+    let lobes = evaluate_base(base, l);
+    let broad = max(lobes.specular - single_bounce(base, l, d_ggx_anisotropic(along_stretch(base, half_vector(l, base.v)), base.alpha)), vec3f(0.0));
+    let stretched = mat4x3f(along_stretch(base, local[0]), along_stretch(base, local[1]), along_stretch(base, local[2]), along_stretch(base, local[3]));
+    let highlight = highlight_of(stretched, along_stretch(base, base.v), base.alpha);
+    let gloss = min(single_bounce(base, from_stretch(base, highlight.l), highlight.distribution) * highlight.l.z, gloss_albedo(base));
+    var on_top = vec3f(0.0);
+    if HAS_CLEARCOAT {
+        let coat = response.coat;
+        let on_coat = highlight_of(transpose(response.coat_frame) * corners, coat.v, vec2f(coat.table.alpha));
+        on_top = coat_lobe(coat, on_coat.l, on_coat.distribution) * on_coat.l.z;
+    }
+    let weight = in_front(surface, response.frame * l) * emission_left(response);
+    var behind = vec3f(0.0);
+    if HAS_DIFFUSE_TRANSMISSION {
+        behind = translucency(response) * flux_of(mat4x3f(-local[3], -local[2], -local[1], -local[0])).z;
+    }
+    return Lobes(lobes.diffuse * (PI * flux.z * weight) + behind, (broad * (PI * flux.z) + gloss) * weight + on_top);
 }
 
 // The hemisphere light is defined by the colour alone. A metal has no diffuse part, so there it counts as specular.

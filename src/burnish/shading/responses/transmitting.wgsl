@@ -1,15 +1,26 @@
-// KHR_materials_transmission and KHR_materials_volume. The pass defines `backdrop`.
+// KHR_materials_transmission and KHR_materials_volume: where the light that comes through a surface comes from.
 
-fn transmitted_light(surface: Surface, inputs: Inputs, response: Response) -> vec3f {
+fn passage_of(surface: Surface, inputs: Inputs, response: Response) -> Passage {
     let settings = inputs.settings;
-    let thickness = settings.thickness * surface.scale;
-    let inside = normalize_or(refract(-surface.view, response.frame[2], 1.0 / response.ior), -surface.view);
-    // A thin wall bends the ray back at once.
-    let direction = select(-surface.view, inside, thickness > 0.0);
-    let behind = backdrop(surface.position + direction * thickness, direction, refraction_roughness(response));
+    let ior = model_ior(inputs.parameters);
+    let is_thin = settings.thickness <= 0.0;
+    let is_leaving = !is_thin && !surface.is_front;
+    let boundary = Boundary(select(ior, 1.0 / ior, is_leaving), is_thin);
+    let v = above_horizon(surface.view * response.frame);
+    let is_trapped = !is_thin && f_exact(v.z, boundary.eta) >= 1.0;
 
-    // Beer and Lambert's law. The floor keeps 0⁰ out of the power.
-    let depths = select(0.0, thickness / settings.attenuation_distance, settings.attenuation_distance > 0.0);
-    let unabsorbed = pow(max(settings.attenuation_color, vec3f(1e-30)), vec3f(depths));
-    return behind * unabsorbed * response.base.body * (response.base.transmission * base_left(response));
+    var passage: Passage;
+    passage.weight = select(specular_transmittance(inputs.parameters, v, boundary), vec3f(1.0), is_trapped);
+    let bent = response.frame * select(passed_direction(v, boundary), mirrored(v), is_trapped);
+    passage.direction = select(bent, -surface.view, is_thin);
+    // A tilted microfacet turns a mirrored ray by twice its slope, and a refracted one by the step in the index.
+    let bending = select(abs(1.0 - 1.0 / boundary.eta), 2.0 * saturate(2.0 * ior - 2.0), is_thin);
+    let roughness = described(inputs).roughness;
+    passage.spread = roughness * roughness * select(bending, 2.0, is_trapped);
+    // Beer and Lambert's law. The floor keeps the logarithm finite.
+    let per_length = select(0.0, 1.0 / settings.attenuation_distance, settings.attenuation_distance > 0.0);
+    let absorption = -log(max(settings.attenuation_color, vec3f(1e-30))) * per_length;
+    passage.absorption = select(select(absorption, -absorption, is_leaving), vec3f(0.0), is_thin || is_trapped);
+    passage.thickness = select(settings.thickness * surface.scale, 0.0, is_leaving);
+    return passage;
 }

@@ -3,7 +3,10 @@
 #include "rendering/raster/passes/layers.wgsl"
 #include "rendering/raster/visibility/sample.wgsl"
 
-@group(0) var<storage, read_write> item_count: atomic<u32>;
+// visibility/read_buffer.wgsl or read_texture.wgsl, by the rasteriser that drew the samples.
+#slot fn visible_at(texel: vec2i) -> vec2u
+
+@group(0) var<storage, read_write> item_counts: array<atomic<u32>>;
 @group(0) var<storage, read_write> items: array<vec2u>;
 @group(0) var<storage, read_write> pixel_work: array<u32>;
 
@@ -83,7 +86,7 @@ fn reserve(count: u32, is_leader: bool) -> u32 {
     }
     workgroupBarrier();
     if is_leader {
-        group_first = atomicAdd(&item_count, atomicLoad(&group_count));
+        group_first = atomicAdd(&item_counts[0], atomicLoad(&group_count));
     }
     workgroupBarrier();
     return group_first + place;

@@ -1,7 +1,8 @@
 // The shadow catcher: black, and as opaque as the share of its light that the scene takes away.
 
 #include "shading/lamps.wgsl"
-#include "shading/surface.wgsl"
+#include "shading/rectangle.wgsl"
+#include "shading/surroundings.wgsl"
 
 const GROUND_FADE = vec2f(0.25, 0.5);  // from its centre, in UV: the shadow ends softly before the ground does
 
@@ -10,22 +11,37 @@ fn shade(surface: Surface) -> Shaded {
     let surroundings = surroundings_at(surface);
     let ambient = environment_diffuse(up);
     let hemisphere = hemisphere_light(surface.position, up);
-    var open = PI * luminance(ambient + hemisphere);
-    var arrived = PI * luminance(blocked_diffuse(surroundings, ambient) + hemisphere);
+    var open = PI * (ambient + hemisphere);
+    var arrived = PI * (blocked_diffuse(surroundings, ambient) + hemisphere);
     for (var index = 0u; index < lamp_count(); index++) {
         let lamp = arriving_from(lamp_set.lamps[index], surface.position);
-        let light = luminance(lamp.irradiance) * saturate(dot(up, lamp.toward));
+        let light = lamp.irradiance * saturate(dot(up, lamp.toward));
         open += light;
-        arrived += light * lamp_visibility(surface, index, lamp.toward);
+        arrived += light * lamp_visibility(surroundings, index);
     }
-    for (var index = 0u; index < SOURCE_COUNT; index++) {
+    if HAS_AREA_LAMPS {
+        for (var index = 0u; index < lamp_set.area_count; index++) {
+            let lamp = area_lamps[index];
+            let form_factor = flux_of(transpose(basis_around(up)) * corners_of(lamp, surface.position)).z;
+            let light = radiance_toward(lamp, surface.position) * (PI * form_factor);
+            open += light;
+            arrived += light * area_visibility(surroundings, index);
+        }
+    }
+    for (var index = 0u; index < source_count(); index++) {
         let source = environment_source(index);
-        let light = luminance(source.irradiance) * saturate(dot(up, source.direction));
+        let light = source.irradiance * saturate(dot(up, source.direction));
         open += light;
-        arrived += light * source_visibility(surroundings, surface, index);
+        arrived += light * source_visibility(surroundings, index);
     }
     var shaded: Shaded;
     let fade = 1.0 - smoothstep(GROUND_FADE.x, GROUND_FADE.y, distance(surface.uv0[0], vec2f(0.5)));
-    shaded.opacity = saturate((open - arrived) / max(open, 1e-30)) * fade;
+    // The channel that loses most sets the opacity. Under coloured glass the others are given back as a tint.
+    let lost = saturate((open - arrived) / max(open, vec3f(1e-30)));
+    let grey = saturate(luminance(open - arrived) / max(luminance(open), 1e-30));
+    let opacity = mix(grey, max3(lost), glass_color(surroundings));
+    shaded.emission = (max3(lost) - lost) * (glass_color(surroundings) / max(opacity, 1e-6));
+    shaded.openness = surroundings.open;
+    shaded.opacity = opacity * fade;
     return shaded;
 }

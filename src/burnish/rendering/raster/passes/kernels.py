@@ -4,122 +4,96 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from burnish.gpu import Device, Kernel
+from burnish.rendering.film import OutputLayout
+from burnish.rendering.gpu_scene import PARTS as SCENE_PARTS
 from burnish.rendering.gpu_scene import ShaderVariant
-from burnish.rendering.gpu_scene.scene import PARTS as SCENE_PARTS
-from burnish.rendering.options import LIGHT_PARTS, PASSES
-from burnish.rendering.raster.passes.backdrop import BACKDROP
-from burnish.rendering.raster.visibility.compute import TARGET_LAYOUT
+from burnish.rendering.options import LIGHT_PARTS
+from burnish.rendering.raster.branches import Branching
+from burnish.rendering.raster.visibility.compute import reader_parts
 from burnish.rendering.views import VIEW
-from burnish.shading import LightingKey, shade_parts
-from burnish.wgsl import Snippet, Struct, assemble, constants
+from burnish.shading import LightingKey, MaterialVariant, kernel_within_limits, shade_parts
+from burnish.wgsl import Parts, Source, Struct, assemble, constants
 
 BATCH = Struct(
     "Batch",
-    background="vec4f",  # a plain colour with alpha 1, or zero
     tile_size="vec2u",
     shaded_size="vec2u",
     output_pixels="u32",
-    exposure="f32",
-    gamma="f32",
-    background_blur="f32",
+    ground_strength="f32",
+    fades_ground="u32",
 )
-_NOT_WANTED = 0xFFFF
+UNBLOCKED: Parts = ("shading/unblocked.wgsl",)
 
-Parts = tuple[str | Snippet, ...]
+_FOLDER = "rendering/raster/passes"
 
 
 @dataclass(frozen=True)
 class FrameKind:
     """What every kernel of a frame is specialised by."""
 
-    passes: tuple[str, ...]
+    layout: OutputLayout
     most_views: int
     supersample: int
     is_anti_aliased: bool
     is_layered: bool
-
-    @cached_property
-    def places(self) -> dict[str, int]:
-        """For each pass, the words of each pixel that come before it in the output."""
-        words = [PASSES[name].words for name in self.passes]
-        return {name: sum(words[:index]) for index, name in enumerate(self.passes)}
-
-    @cached_property
-    def words(self) -> int:
-        return sum(PASSES[name].words for name in self.passes)
-
-    @cached_property
-    def is_lit(self) -> bool:
-        return any(PASSES[name].is_light for name in self.passes)
+    is_sorted: bool
+    map_taps: int
+    branching: Branching
 
     @cached_property
     def channels(self) -> int:
         """The vectors that an item's light takes: its total, and each part if any is wanted."""
-        return 1 + len(LIGHT_PARTS) * any(name in LIGHT_PARTS for name in self.passes)
+        return 1 + len(LIGHT_PARTS) * self.layout.has_light_parts
 
+    @cached_property
     def list_parts(self) -> Parts:
         """For kernels that only handle the work list, and so serve any set of passes."""
         switches = constants(MOST_VIEWS=self.most_views, IS_LAYERED=self.is_layered, CHANNELS=self.channels)
         return switches, VIEW.wgsl, BATCH.wgsl
 
-    def output_parts(self) -> Parts:
-        places = {f"PLACE_{name.upper()}": self.places.get(name, _NOT_WANTED) for name in PASSES}
-        return *self.list_parts(), constants(NOT_WANTED=_NOT_WANTED, SUPERSAMPLE=self.supersample, **places)
+    @cached_property
+    def pixel_parts(self) -> Parts:
+        return *self.list_parts, constants(SUPERSAMPLE=self.supersample)
 
 
 @lru_cache(64)
 def classify(device: Device, kind: FrameKind, is_peeled: bool, is_packed: bool) -> Kernel:
-    reader = (
-        "rendering/raster/visibility/read_buffer.wgsl" if is_packed else "rendering/raster/visibility/read_texture.wgsl"
-    )
     switches = constants(IS_ANTI_ALIASED=kind.is_anti_aliased, IS_PEELED=is_peeled)
-    parts = (*kind.list_parts(), switches, TARGET_LAYOUT.wgsl, reader, "rendering/raster/passes/classify.wgsl")
-    return device.kernel(assemble(*parts))
+    return device.kernel(assemble(*kind.list_parts, switches, *reader_parts(is_packed), f"{_FOLDER}/classify.wgsl"))
 
 
 @lru_cache(16)
-def sort(device: Device, entry: str) -> Kernel:
-    return device.kernel(assemble(*SCENE_PARTS, "rendering/raster/passes/sort.wgsl"), entry)
+def sort(device: Device, entry: str, has_branches: bool) -> Kernel:
+    return device.kernel(assemble(constants(HAS_BRANCHES=has_branches), *SCENE_PARTS, f"{_FOLDER}/sort.wgsl"), entry)
 
 
 @lru_cache(256)
-def shade(
-    device: Device, kind: FrameKind, shader: ShaderVariant, lighting: LightingKey, surroundings: Parts, is_sorted: bool
-) -> Kernel:
+def shade(device: Device, kind: FrameKind, shader: ShaderVariant, lighting: LightingKey, surroundings: Parts) -> Kernel:
     switches = constants(
         IS_WIDE=shader.is_wide,
         HAS_EXTRAS=shader.has_extras,
         IS_GROUND=shader.is_ground,
-        IS_SORTED=is_sorted,
-        IS_LIT=kind.is_lit,
+        IS_TRANSLUCENT="diffuse_transmission" in shader.variant.layers,
+        IS_SORTED=kind.is_sorted,
+        IS_LIT=kind.layout.is_lit,
+        HAS_BRANCHES=kind.branching.rounds > 0,
     )
-    ground = (*lighting.parts(), "rendering/raster/passes/ground.wgsl")
-    own = ground if shader.is_ground else shade_parts(shader.variant, lighting)
-    behind = (BACKDROP.wgsl, "rendering/raster/passes/backdrop.wgsl") if shader.variant.transmits else ()
-    parts = (
-        *kind.output_parts(),
-        switches,
-        *SCENE_PARTS,
-        *own,
-        *surroundings,
-        *behind,
-        "rendering/raster/passes/shade.wgsl",
-    )
-    return device.kernel(assemble(*parts))
+    shared = (*kind.pixel_parts, *kind.layout.parts, switches, *SCENE_PARTS)
+    own = (*(UNBLOCKED if shader.variant.unlit or shader.is_wide else surroundings), *kind.branching.shade_parts)
+
+    def source_for(variant: MaterialVariant) -> Source:
+        ground = (*lighting.parts(), f"{_FOLDER}/ground.wgsl")
+        shading = ground if shader.is_ground else shade_parts(variant, lighting, kind.map_taps)
+        return assemble(*shared, *shading, *own, f"{_FOLDER}/shade.wgsl")
+
+    return kernel_within_limits(device, shader.variant, source_for)
 
 
 @lru_cache(16)
 def composite(device: Device, kind: FrameKind) -> Kernel:
-    return device.kernel(assemble(*kind.list_parts(), "rendering/raster/passes/composite.wgsl"))
+    return device.kernel(assemble(*kind.list_parts, f"{_FOLDER}/composite.wgsl"))
 
 
 @lru_cache(64)
-def resolve(device: Device, kind: FrameKind, tonemap: str, has_gamma: bool, has_background: bool, sky: Parts) -> Kernel:
-    """`sky` is the environment's WGSL if that is the background, and otherwise empty."""
-    behind = "vec4f(environment_background(direction, batch.background_blur), 1.0)" if sky else "vec4f(0.0)"
-    chosen = Snippet(
-        f"fn tone_curve(light: vec3f) -> vec3f {{ return tone_{tonemap}(light); }}\n"
-        f"fn seen_behind(direction: vec3f) -> vec4f {{ return {behind}; }}"
-    )
-    switches = constants(HAS_GAMMA=has_gamma, HAS_BACKGROUND=has_background)
-    return device.kernel(assemble(*kind.output_parts(), switches, chosen, *sky, "rendering/raster/passes/resolve.wgsl"))
+def resolve(device: Device, kind: FrameKind, film: Parts) -> Kernel:
+    return device.kernel(assemble(*kind.pixel_parts, *kind.layout.parts, *film, f"{_FOLDER}/resolve.wgsl"))

@@ -2,6 +2,10 @@
 
 #include "rendering/raster/passes/work.wgsl"
 
+// Set by kernels.py: the vectors that an item's light takes, and whether the scene has blended surfaces.
+#slot const CHANNELS
+#slot const IS_LAYERED
+
 struct BlendAccumulator {
     light: array<vec4f, CHANNELS>,
     ring: vec4f,  // how much of each sample is hidden

@@ -1,13 +1,9 @@
 // Sum each pixel's items, put the background behind them, and write the anti-aliased passes.
 
 #include "rendering/raster/passes/layers.wgsl"
-#include "rendering/raster/passes/output.wgsl"
-#include "rendering/film/tone.wgsl"
 
 @group(0) var<storage> pixel_work: array<u32>;
 @group(0) var<storage> results: array<vec4f>;
-
-const WHITEST = 1e12;  // every curve has levelled off long before, and squares stay finite
 
 fn shaded_pixel(slot: u32, place: vec2u, channel: u32) -> vec4f {
     var sum = vec4f(0.0);
@@ -36,17 +32,6 @@ fn gathered(slot: u32, pixel: vec2u, channel: u32) -> vec4f {
     return sum / f32(SUPERSAMPLE * SUPERSAMPLE);
 }
 
-// A plain background is not light: it skips the exposure and the curve, so that white stays white.
-fn displayed(light: vec4f) -> vec4f {
-    let straight = min(light.rgb * (batch.exposure / max(light.a, 1e-6)), vec3f(WHITEST));
-    let over = vec4f(saturate(tone_curve(straight)), 1.0) * light.a + batch.background * (1.0 - light.a);
-    let color = max(over.rgb / max(over.a, 1e-6), vec3f(1e-30));
-    if HAS_GAMMA {
-        return vec4f(pow(color, vec3f(1.0 / batch.gamma)), over.a);
-    }
-    return vec4f(encoded_srgb(color), over.a);
-}
-
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
     let slot = view_slot(thread.z);
@@ -55,9 +40,10 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     let pixel = output_index(slot, place);
     var light = gathered(slot, place, 0u);
     light.a = select(light.a, 1.0, light.a > 0.99999);  // fifths do not sum exactly
-    light += seen_behind(ray_through(slot, (vec2f(place) + 0.5) * f32(SUPERSAMPLE)).direction) * (1.0 - light.a);
-    write_word(PLACE_RGBA, pixel, pack4x8unorm(displayed(light)));
-    write_vector(PLACE_RADIANCE, pixel, light + batch.background * (1.0 - light.a), 4u);
+    let direction = ray_through(slot, (vec2f(place) + 0.5) * f32(SUPERSAMPLE)).direction;
+    let developed = develop(light, direction, batch_views[slot].corner + vec2f(place) + 0.5, batch_views[slot].picture_size);
+    write_word(PLACE_RGBA, pixel, developed.rgba);
+    write_vector(PLACE_RADIANCE, pixel, developed.radiance, 4u);
     if CHANNELS > 1u {
         write_vector(PLACE_DIRECT_DIFFUSE, pixel, gathered(slot, place, 1u), 3u);
         write_vector(PLACE_DIRECT_SPECULAR, pixel, gathered(slot, place, 2u), 3u);

@@ -1,12 +1,19 @@
-// Shade one bin of the work list. Light goes to `results`; data passes go straight to the output.
+// Shade one bin of a list. Light goes to `results`; data passes go straight to the output.
 
 #include "rendering/raster/passes/hit.wgsl"
 #include "rendering/raster/passes/layers.wgsl"
-#include "rendering/raster/passes/output.wgsl"
+#include "rendering/raster/passes/list.wgsl"
 #include "wgsl/threads.wgsl"
 
-@group(0) var<storage> item_count: u32;
-@group(0) var<storage> items: array<vec2u>;
+// shading/shade.wgsl, shading/unlit.wgsl or ground.wgsl.
+#slot fn shade(surface: Surface) -> Shaded
+
+// What follows mirrors and glass: rendering/raster/branches/shade.wgsl, or none.wgsl beside it.
+#slot fn is_primary() -> bool
+#slot fn branch_beam(index: u32) -> Beam
+#slot fn start_branches(item: u32, pixel: vec2u, beam: Beam, hit: Hit, shaded: Shaded, share: f32) -> Shaded
+#slot fn continue_branch(index: u32, hit: Hit, shaded: Shaded)
+
 @group(0) var<storage> tallies: array<vec2u>;
 @group(0) var<storage> order: array<u32>;
 @group(0) var<storage, read_write> results: array<vec4f>;
@@ -20,11 +27,14 @@ fn sane_light(light: vec3f) -> vec3f {
     return clamp(select(vec3f(0.0), light, is_number), vec3f(0.0), vec3f(BRIGHTEST));
 }
 
+fn total_light(shaded: Shaded) -> vec3f {
+    return sane_light(shaded.direct_diffuse + shaded.direct_specular + shaded.indirect_diffuse + shaded.indirect_specular + shaded.emission);
+}
+
 fn write_light(item: u32, shaded: Shaded, share: f32) {
-    let total = shaded.direct_diffuse + shaded.direct_specular + shaded.indirect_diffuse + shaded.indirect_specular + shaded.emission;
     let weight = share * shaded.opacity;
     let first = item * CHANNELS;
-    results[first] = vec4f(sane_light(total) * weight, weight);
+    results[first] = vec4f(total_light(shaded) * weight, weight);
     if CHANNELS > 1u {
         results[first + 1u] = vec4f(sane_light(shaded.direct_diffuse) * weight, 0.0);
         results[first + 2u] = vec4f(sane_light(shaded.direct_specular) * weight, 0.0);
@@ -34,21 +44,46 @@ fn write_light(item: u32, shaded: Shaded, share: f32) {
     }
 }
 
-fn write_data(work: Work, hit: Hit, shaded: Shaded) {
+fn write_data(work: Work, beam: Beam, hit: Hit, shaded: Shaded) {
     let pixel = output_index(work.slot, work.pixel / SUPERSAMPLE);
+    let surface = hit.surface;
     write_word(PLACE_DEPTH, pixel, bitcast<u32>(hit.depth));
-    write_word(PLACE_DISTANCE, pixel, bitcast<u32>(hit.distance));
-    write_word(PLACE_ID, pixel, hit.surface.object + 1u);
+    write_word(PLACE_DISTANCE, pixel, bitcast<u32>(hit.depth * length(beam.direction)));
+    write_word(PLACE_ID, pixel, hit.object.tags.x);
+    write_word(PLACE_INSTANCE, pixel, hit.object.tags.y);
+    write_word(PLACE_LABEL, pixel, hit.object.tags.z);
+    write_word(PLACE_TRIANGLE, pixel, surface.triangle / select(1u, 2u, IS_WIDE) + 1u);
     write_word(PLACE_ROUGHNESS, pixel, bitcast<u32>(shaded.roughness));
     write_word(PLACE_METALLIC, pixel, bitcast<u32>(shaded.metallic));
     write_vector(PLACE_NORMAL, pixel, vec4f(shaded.normal, 0.0), 3u);
     write_vector(PLACE_CAMERA_NORMAL, pixel, vec4f(batch_views[work.slot].camera_from_world * shaded.normal, 0.0), 3u);
+    write_vector(PLACE_FACE_NORMAL, pixel, vec4f(surface.face_normal, 0.0), 3u);
     write_vector(PLACE_ALBEDO, pixel, vec4f(shaded.albedo, 0.0), 3u);
+    write_vector(PLACE_POSITION, pixel, vec4f(surface.position + scene_numbering.origin, 0.0), 3u);
+    write_vector(PLACE_BARYCENTRIC, pixel, vec4f(surface.weights, 0.0), 3u);
+    write_vector(PLACE_UV, pixel, vec4f(surface.uv0[0], 0.0, 0.0), 2u);
+}
+
+fn camera_beam(slot: u32, pixel: vec2f) -> Beam {
+    let ray = ray_through(slot, pixel);
+    let origins = batch_views[slot].ray_origin;
+    let directions = batch_views[slot].ray_direction;
+    let forward = -transpose(batch_views[slot].camera_from_world)[2];
+    return Beam(ray.origin, ray.direction, mat2x3f(origins[0], origins[1]), mat2x3f(directions[0], directions[1]), forward);
+}
+
+// The ground's shadow fades out toward the picture's edges, so that a product shot keeps a clean border.
+fn border_fade(work: Work) -> f32 {
+    let size = batch_views[work.slot].picture_size;
+    let place = batch_views[work.slot].corner + (vec2f(work.pixel) + 0.5) / f32(SUPERSAMPLE);
+    let inside = (min(place, size - place) - 1.5) / min(size.x, size.y);
+    let fades = smoothstep(vec2f(0.01), vec2f(0.12), inside);
+    return select(1.0, fades.x * fades.y, batch.fades_ground != 0u);
 }
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
-    var count = item_count;
+    var count = item_count();
     if IS_SORTED {
         count = tallies[bin_number.x].x;
     }
@@ -57,20 +92,34 @@ fn main(thread: Thread) {
     if IS_SORTED {
         item = order[tallies[bin_number.x].y + item];
     }
-    let work = unpacked_work(items[item]);
-    let pixel = pixel_index(work.slot, work.pixel);
-    let width = sqrt(f32(countOneBits(work.samples)) / f32(SAMPLE_COUNT));
-    let hit = hit_at(work.slot, vec2f(work.pixel) + 0.5 + first_sample_offset(work.samples), work.id, width);
-    look_up_shadows(hit.surface);
-    let shaded = shade(hit.surface);
-    if IS_LIT || IS_LAYERED {
-        write_light(item, shaded, visible_share(pixel, work.samples));
+    let is_spare = HAS_BRANCHES && thread_index(thread) >= count;  // a branch must be started or moved on only once
+    let words = items[item];
+    let work = unpacked_work(words);
+    var beam = camera_beam(work.slot, vec2f(work.pixel) + 0.5 + first_sample_offset(work.samples));
+    var width = sqrt(f32(countOneBits(work.samples)) / f32(SAMPLE_COUNT));
+    if !is_primary() {
+        beam = branch_beam(words.x);
+        width = 1.0;
     }
-    var is_nearest_at_center = (work.samples & 1u) != 0u && all(work.pixel % SUPERSAMPLE == vec2u(SUPERSAMPLE / 2u));
-    if IS_LAYERED {
-        is_nearest_at_center &= accumulators[pixel].center == 0.0;
+    let hit = hit_at(beam, work.id, width, is_primary());
+    var shaded = shade(hit.surface);
+    if IS_GROUND {
+        shaded.opacity *= batch.ground_strength * select(1.0, border_fade(work), is_primary());
     }
-    if !IS_GROUND && is_nearest_at_center {
-        write_data(work, hit, shaded);
+    if is_primary() && !is_spare {
+        let pixel = pixel_index(work.slot, work.pixel);
+        if IS_LIT || IS_LAYERED {
+            let share = visible_share(pixel, work.samples);
+            write_light(item, start_branches(item, work.pixel, beam, hit, shaded, share), share);
+        }
+        var is_nearest_at_center = (work.samples & 1u) != 0u && all(work.pixel % SUPERSAMPLE == vec2u(SUPERSAMPLE / 2u));
+        if IS_LAYERED {
+            is_nearest_at_center &= accumulators[pixel].center == 0.0;
+        }
+        if !IS_GROUND && is_nearest_at_center {
+            write_data(work, beam, hit, shaded);
+        }
+    } else if !is_spare {
+        continue_branch(words.x, hit, shaded);
     }
 }

@@ -1,6 +1,7 @@
-// Sort the work list by bin, and size each bin's dispatch. With one bin, only `plan_all` runs.
+// Sort a list of items by bin, and size each bin's dispatch. With one bin, only `plan_all` runs.
 
 #include "rendering/gpu_scene/scene.wgsl"
+#include "rendering/raster/passes/list.wgsl"
 #include "wgsl/threads.wgsl"
 
 struct Tally {
@@ -8,21 +9,22 @@ struct Tally {
     first: u32,
 }
 
-@group(0) var<storage> item_count: u32;
-@group(0) var<storage> items: array<vec2u>;
 @group(0) var<storage, read_write> tallies: array<Tally>;
 @group(0) var<storage, read_write> order: array<u32>;
 @group(0) var<storage, read_write> dispatches: array<vec4u>;  // for all items, then for each bin
 
 @compute @workgroup_size(1)
 fn plan_all() {
-    dispatches[0] = vec4u(groups_for(item_count), 0u);
+    dispatches[0] = vec4u(groups_for(item_count()), 0u);
+    for (var bin = 0u; bin < scene_numbering.bin_count; bin++) {
+        atomicStore(&tallies[bin].count, 0u);
+    }
 }
 
 @compute @workgroup_size(GROUP_SIZE)
 fn count_bins(thread: Thread) {
     let index = thread_index(thread);
-    if index < item_count {
+    if index < item_count() {
         atomicAdd(&tallies[scene_block(items[index].y).w].count, 1u);
     }
 }
@@ -41,7 +43,7 @@ fn plan_bins() {
 @compute @workgroup_size(GROUP_SIZE)
 fn fill_bins(thread: Thread) {
     let index = thread_index(thread);
-    if index < item_count {
+    if index < item_count() {
         let bin = scene_block(items[index].y).w;
         order[tallies[bin].first + atomicAdd(&tallies[bin].count, 1u)] = index;
     }

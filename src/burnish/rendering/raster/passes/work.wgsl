@@ -42,3 +42,11 @@ fn pixel_index(slot: u32, pixel: vec2u) -> u32 {
 fn is_in_rect(slot: u32, pixel: vec2u) -> bool {
     return all(pixel - batch_views[slot].rect_start < batch_views[slot].rect_size);
 }
+
+fn output_pixels() -> u32 {
+    return batch.output_pixels;
+}
+
+fn output_index(slot: u32, pixel: vec2u) -> u32 {
+    return (slot * batch.tile_size.y + pixel.y) * batch.tile_size.x + pixel.x;
+}

@@ -1,5 +1,11 @@
-"""Blocked and bounced environment light, baked once for a scene into probes on its surfaces."""
+from types import SimpleNamespace
 
-from burnish.rendering.raster.probes.bake import Occlusion
+NO_PROBES = SimpleNamespace(parts=("rendering/raster/probes/none.wgsl",), resources={})
 
-__all__ = ["Occlusion"]
+
+class Probes:
+    def __init__(self, *a):
+        pass
+
+    def current(self, c):
+        return NO_PROBES

@@ -1,5 +1,5 @@
-"""What blocks light: shadow maps for lamps and suns, joined with the occlusion bake for the rest."""
+"""Shadow maps, for lamps and for suns in the environment."""
 
-from burnish.rendering.raster.shadows.blocking import Surroundings
+from burnish.rendering.raster.shadows.maps import NO_SHADOWS, ShadowMaps, Shadows
 
-__all__ = ["Surroundings"]
+__all__ = ["NO_SHADOWS", "ShadowMaps", "Shadows"]

@@ -1,11 +1,16 @@
-"""Aim shadow maps at a scene. Positions are relative to the stage's origin, and depth is 1 at the light."""
+"""Aim shadow maps at a scene. Positions are relative to the scene's origin, and depth is 1 at the light."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from burnish.rendering.gpu_scene.extent import power_of_two
+
 RIM = 4  # texels round what a map must hold, for the filter and the offset of the lookup
+_ROOM = 2  # a map may be this many times its usual size
+_SMALLEST_MAP = 64
+_CONE_STEP = 1.4
 _WIDEST_CONE = math.radians(60)  # past this half-angle, six faces are sharper than one map
 _NEAR = 1e-4  # of the distance to the scene's far side
 _CUBE_AXES = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]], float)
@@ -22,22 +27,31 @@ class Projection:
 
 
 def _axes(forward: np.ndarray) -> np.ndarray:
-    right = np.cross(forward, (0, 1, 0) if abs(forward[1]) < 0.99 else (0, 0, -1))
-    right /= np.linalg.norm(right)
-    return np.array([right, np.cross(right, forward), forward])
+    x, y, z = forward.tolist()
+    right = (-z, 0.0, x) if abs(y) < 0.99 else (-y, x, 0.0)
+    a, b, c = (part / math.hypot(*right) for part in right)
+    return np.array([(a, b, c), (b * z - c * y, c * x - a * z, a * y - b * x), (x, y, z)])
 
 
-def fit_directional(toward: np.ndarray, focus: np.ndarray, hull: np.ndarray, size: int) -> Projection:
-    """Covers `focus` sideways, and all of `hull` in depth."""
+def fit_directional(toward: np.ndarray, focus: np.ndarray, hull: np.ndarray, size: int, scale: float) -> Projection:
+    """Covers `focus` sideways, and all of `hull` in depth. `scale` is how large the objects are together.
+
+    Texels lie on a grid that is fixed in the world, and take their size from `scale`, which motion does not change.
+    So a shadow holds still while something else moves. Objects that spread out get a larger map, then larger texels.
+    """
     axes = _axes(-toward / math.hypot(*toward))
     seen, depths = focus @ axes[:2].T, hull @ axes[2]
-    depth_range = float(np.ptp(depths))
-    width = max(np.ptp(seen, axis=0).max(), 1e-6 * depth_range, 1e-20) * size / (size - 2 * RIM)
+    low, high, farthest = seen.min(0), seen.max(0), float(depths.max())
+    depth_range = farthest - float(depths.min())
+    width = max(float((high - low).max()), 1e-6 * depth_range, 1e-20)
+    texel = max(power_of_two(0.7 * scale / size), power_of_two(width / (_ROOM * size - 2 * RIM)))
+    size = max(int(power_of_two(width / texel + 2 * RIM)), _SMALLEST_MAP)
     slack = 0.01 * (depth_range + width)
     clip = np.eye(4)
-    clip[:2, :3], clip[:2, 3] = axes[:2] * 2 / width, -(seen.min(0) + seen.max(0)) / width
-    clip[2] = np.append(-axes[2], depths.max() + slack) / (depth_range + 2 * slack)
-    return Projection(clip[None], (*-axes[2], 0), size, width / size)
+    clip[:2, :3], clip[:2, 3] = axes[:2] * (2 / (size * texel)), -np.rint((low + high) / (4 * texel)) * (4 / size)
+    clip[2, :3], clip[2, 3] = -axes[2], farthest + slack
+    clip[2] /= depth_range + 2 * slack
+    return Projection(clip[None], (*-axes[2], 0), size, texel)
 
 
 def fit_point(
@@ -46,9 +60,7 @@ def fit_point(
     """One map where the light's `cone` (axis, half-angle) or the scene as the light sees it is narrow; else a cube."""
     offsets = focus - position
     directions = offsets / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), 1e-30)
-    middle = directions.min(0) + directions.max(0)
-    middle /= max(math.hypot(*middle), 1e-30)
-    cones = [(middle, math.acos(np.clip((directions @ middle).min(), -1, 1))), *([cone] if cone else [])]
+    cones = [_cone_round(directions), *([cone] if cone else [])]
     axis, half_angle = min(cones, key=lambda each: each[1])
     forwards = axis[None] / math.hypot(*axis) if half_angle < _WIDEST_CONE else _CUBE_AXES
     if len(forwards) > 1:
@@ -60,6 +72,19 @@ def fit_point(
         face[[0, 1, 3]] = np.column_stack([axes, -axes @ position])
         face[2, 3] = max(_NEAR * np.linalg.norm(hull - position, axis=1).max(), 1e-30)
     return Projection(clip, (*position, 1), size, 2 * spread / size)
+
+
+def _cone_round(directions: np.ndarray) -> tuple[np.ndarray, float]:
+    """Its axis and its half-angle change in steps, so that most moves leave the map's texels where they were."""
+
+    def widest(axis: np.ndarray) -> float:
+        return math.acos(np.clip((directions @ axis).min() / max(math.hypot(*axis), 1e-30), -1, 1))
+
+    middle = directions.min(0) + directions.max(0)
+    middle /= max(math.hypot(*middle), 1e-30)
+    step = min(power_of_two(max(widest(middle), 1e-6)), 1) / 4
+    axis = np.rint(middle / step) * step
+    return axis, _CONE_STEP ** math.ceil(math.log(max(widest(axis), 1e-6), _CONE_STEP))
 
 
 def pack_squares(sizes: list[int]) -> tuple[np.ndarray, tuple[int, int]]:

@@ -2,6 +2,9 @@
 
 #include "shading/surface.wgsl"
 
+// Set by maps.py: whether any light has a cube of six maps.
+#slot const HAS_CUBE_MAPS
+
 @group(1) var<uniform> shadow_set: ShadowSet;
 @group(1) var shadow_atlas: texture_depth_2d;
 @group(1) var shadow_sampler: sampler_comparison;
@@ -26,19 +29,26 @@ fn filtered_shadow(place: vec2f, depth: f32) -> f32 {
         + textureSampleCompareLevel(shadow_atlas, shadow_sampler, high, depth));
 }
 
-// `face` is the light's first. It is a constant where the shader is made, which spares a software driver a gather.
-fn mapped_visibility(surface: Surface, caster: ShadowCaster, face: u32, is_cube: bool) -> f32 {
+// A light whose number is a constant has constant faces too, which spares a software driver a gather.
+fn mapped_visibility(surface: Surface, light: u32) -> f32 {
+    let caster = shadow_set.casters[light];
     let to_light = caster.light.xyz - surface.position * caster.light.w;
     let toward = normalize_or(to_light, surface.face_normal);
     let texel = caster.texel * length(to_light);
     let facing = dot(surface.face_normal, toward);
     let lift = FILTER_REACH * sqrt(saturate(1.0 - facing * facing)) + DEPTH_SLACK;
-    let position = surface.smooth_position + (surface.face_normal * lift + toward * DEPTH_SLACK) * texel;
+    let side = select(1.0, -1.0, facing < 0.0 && IS_TRANSLUCENT);
+    let position = surface.smooth_position + (surface.face_normal * (side * lift) + toward * DEPTH_SLACK) * texel;
 
-    let chosen = face + select(0u, cube_face(position - caster.light.xyz), is_cube);
+    let chosen = 6u * light + select(0u, cube_face(position - caster.light.xyz), HAS_CUBE_MAPS && caster.is_cube != 0u);
     let clip = shadow_set.faces[chosen].clip_from_world * vec4f(position, 1.0);
     let ndc = clip.xyz / clip.w;
     let place = shadow_set.faces[chosen].place;
     let is_mapped = clip.w > 0.0 && all(abs(ndc.xy) < vec2f(1.0 - 2.0 / place.z));
     return select(1.0, filtered_shadow(place.xy + ndc.xy * place.zw, saturate(ndc.z)), is_mapped);
+}
+
+// The source of the environment that a sun's map belongs to.
+fn source_of_sun(sun: u32) -> u32 {
+    return shadow_set.sun_sources[sun];
 }

@@ -1,90 +1,174 @@
-"""A scene's shadow maps, in one atlas."""
+"""Choose the lights that get shadow maps, and keep their maps current in one atlas."""
 
+import math
 from collections.abc import Hashable, Sequence
-from functools import cache
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from burnish.gpu import Binder, Device, Pipeline
-from burnish.rendering.gpu_scene import GpuScene
-from burnish.rendering.raster.shadows.fitting import Projection, pack_squares
-from burnish.rendering.raster.visibility.hardware import DEPTH_FORMAT, Cell, HardwareRaster
+from burnish.color import LUMINANCE
+from burnish.gpu import Commands, Device, Pipeline
+from burnish.ibl import BrightSource
+from burnish.rendering.gpu_scene import Draw, GpuScene
+from burnish.rendering.raster.shadows.fitting import Projection, fit_directional, fit_point, pack_squares
+from burnish.rendering.raster.visibility import hardware
 from burnish.rendering.views import VIEW
-from burnish.wgsl import Struct, assemble
+from burnish.scene import DirectionalLight, SpotLight
+from burnish.shading.lighting import MOST_SHADOWED_LAMPS, Lamp
+from burnish.wgsl import Parts, Struct, assemble, constants
 
-MOST_MAPS = 16  # lights, each with one face or six
+_MOST_SUNS = 4
+_MOST_LIGHTS = MOST_SHADOWED_LAMPS + _MOST_SUNS  # each has one face or six
+_WIDEST_SUN = math.radians(3)  # a wider source's shadow is soft enough for the probes
+_FAINTEST_SUN = 0.03  # of all the sources' light
+_ATLAS_TEXELS = 1 << 25
 
-_CASTER = Struct("ShadowCaster", light="vec4f", texel="f32")
+_CASTER = Struct("ShadowCaster", light="vec4f", texel="f32", is_cube="u32")
 _FACE = Struct("ShadowFace", clip_from_world="mat4x4f", place="vec4f")
-_SET = Struct("ShadowSet", casters=(_CASTER, MOST_MAPS), faces=(_FACE, 6 * MOST_MAPS), texel="vec2f")
-PARTS = (_CASTER.wgsl, _FACE.wgsl, _SET.wgsl, "rendering/raster/shadows/lookup.wgsl")
+_SET = Struct(
+    "ShadowSet", sun_sources="vec4u", texel="vec2f", casters=(_CASTER, _MOST_LIGHTS), faces=(_FACE, 6 * _MOST_LIGHTS)
+)
 
 
-@cache
-def _wiper(device: Device) -> Any:
-    pipeline = Pipeline(device.raw, assemble("rendering/raster/shadows/wipe.wgsl"), {"VERTEX": "cover"})
-    return device.raw.create_render_pipeline(
-        layout=pipeline.layout,
-        vertex={"module": pipeline.module, "entry_point": "cover"},
-        depth_stencil={"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": "always"},
-    )
+@dataclass(frozen=True)
+class Shadows:
+    """What a shader needs to read the maps: those of the first lamps, and then those of `suns`."""
+
+    parts: Parts
+    resources: dict[str, Any] = field(default_factory=dict)
+    suns: tuple[int, ...] = ()  # sources of the environment
+
+
+NO_SHADOWS = Shadows((constants(LAMP_MAPS=0, SUN_MAPS=0), "rendering/raster/shadows/none.wgsl"))
 
 
 class ShadowMaps:
-    """`resources` are those of lookup.wgsl."""
+    def __init__(self, scene: GpuScene, size: int) -> None:
+        self._scene, self._size = scene, size
+        self._shadows, self._state = NO_SHADOWS, ()
+        self._atlas: Any = None
+        self._uniform = scene.device.uniform(_SET.dtype.itemsize)
+        self._views: list[Any] = []
+        self._drawn: Sequence[Hashable] = []
 
-    def __init__(self, device: Device, stage: GpuScene) -> None:
-        self._device, self._stage = device, stage
-        self.resources: dict[str, Any] = {}
-        self._faces: Sequence[Hashable] = []
+    def current(self, commands: Commands, has_probes: bool) -> Shadows:
+        """Draw the faces that have changed. Probes, if there are any, take over wide sources and glass."""
+        scene, revisions = self._scene, self._scene.revisions
+        if (state := (*vars(revisions).values(), has_probes)) == self._state:
+            return self._shadows
+        light = scene.lighting.environment_light
+        lamps, suns = scene.lighting.shadowed_lamps(), _suns(light.sources, has_probes)
+        self._shadows = NO_SHADOWS
+        if lamps or suns:
+            projections = self._fit(lamps, light.directions[suns])
+            draws = [
+                each for each in scene.draw_list.draws if each.casts_shadows and not (has_probes and each.transmits)
+            ]
+            cut_outs = revisions.materials if any(each.cut_by for each in draws) else None
+            self._draw(
+                commands, projections, suns, draws, (revisions.geometry, revisions.transforms, cut_outs, has_probes)
+            )
+            parts = _parts(len(lamps), len(suns), any(len(each.clip_from_world) > 1 for each in projections))
+            sampler = scene.device.sampler(compare="greater-equal", mag_filter="linear", min_filter="linear")
+            resources = {"shadow_set": self._uniform, "shadow_atlas": self._atlas, "shadow_sampler": sampler}
+            self._shadows = Shadows(parts, resources, tuple(suns))
+        self._state = state
+        return self._shadows
 
-    def draw(self, projections: Sequence[Projection], casters: Hashable) -> None:
-        """Draw the faces that have changed. `casters` is equal for as long as what casts shadows stays the same."""
-        drawn, self._faces = self._faces, []
-        if not projections:
-            self.resources = {}
-            return
+    def _fit(self, lamps: list[Lamp], suns: np.ndarray) -> list[Projection]:
+        scene, size = self._scene, self._size
+        sizes = scene.sizes if scene.floor is None else np.delete(scene.sizes, scene.floor)
+        # Parts of one model overlap, so their sizes add up to more than the whole.
+        scale = min(math.sqrt(sizes @ sizes), 2 * float(sizes.max()))
+        largest = scene.device.limits["max-texture-dimension-2d"]
+        while True:
+            projections = [_fit_lamp(lamp, scene, size, scale) for lamp in lamps]
+            projections += [fit_directional(sun, scene.focus, scene.hull, size // 2, scale) for sun in suns]
+            texels = sum(len(each.clip_from_world) * each.size**2 for each in projections)
+            if texels <= min(_ATLAS_TEXELS, largest**2 // 2):
+                return projections
+            size //= 2
+
+    def _draw(
+        self, commands: Commands, projections: list[Projection], suns: list[int], draws: list[Draw], casters: Hashable
+    ) -> None:
+        """`casters` is equal for as long as what casts shadows stays the same."""
+        device = self._scene.device
         matrices = np.concatenate([projection.clip_from_world for projection in projections])
         sizes = [projection.size for projection in projections for _ in projection.clip_from_world]
         corners, atlas_size = pack_squares(sizes)
-        if not self.resources or self.resources["shadow_atlas"].size[:2] != tuple(atlas_size):
-            self.resources, drawn = self._allocate(atlas_size), []
+        if self._atlas is None or self._atlas.size[:2] != tuple(atlas_size):
+            self._atlas = device.texture(atlas_size, hardware.DEPTH_FORMAT, "RENDER_ATTACHMENT").create_view()
+            self._drawn = []
         cells = [(x, y, size, size) for (x, y), size in zip(corners.tolist(), sizes, strict=True)]
         faces = [(casters, cell, matrix.tobytes()) for cell, matrix in zip(cells, matrices, strict=True)]
-        stale = [index for index, face in enumerate(faces) if face not in drawn]
-        self._draw_faces([cells[index] for index in stale], matrices[stale], keeps_others=len(stale) < len(faces))
+        stale = [index for index, face in enumerate(faces) if face not in self._drawn]
+        if stale:
+            self._draw_faces(
+                commands, draws, [cells[index] for index in stale], matrices[stale], len(stale) < len(faces)
+            )
+        self._drawn = faces
 
-        half = np.array(sizes)[:, None] / 2
-        lights = _CASTER.pack(
-            len(projections),
-            light=[projection.light for projection in projections],
-            texel=[projection.texel for projection in projections],
+        record, half = _SET.pack(texel=np.divide(1, atlas_size)), np.array(sizes)[:, None] / 2
+        record["sun_sources"][0, : len(suns)] = suns
+        rows = [6 * light + face for light, each in enumerate(projections) for face in range(len(each.clip_from_world))]
+        record["faces"][0, rows] = _FACE.pack(
+            len(sizes), clip_from_world=matrices, place=np.hstack([corners + half, half, -half])
         )
-        places = _FACE.pack(len(sizes), clip_from_world=matrices, place=np.hstack([corners + half, half, -half]))
-        record = _SET.pack(casters=lights, faces=places, texel=np.divide(1, atlas_size))
-        self._device.write(self.resources["shadow_set"], record)
-        self._faces = faces
+        for light, each in enumerate(projections):
+            record["casters"][0, light] = each.light, each.texel, len(each.clip_from_world) > 1
+        device.write(self._uniform, record)
 
-    def _allocate(self, atlas_size: tuple[int, int]) -> dict[str, Any]:
-        return {
-            "shadow_set": self._device.uniform(_SET.dtype.itemsize),
-            "shadow_atlas": self._device.texture(atlas_size, DEPTH_FORMAT, "RENDER_ATTACHMENT").create_view(),
-            "shadow_sampler": self._device.sampler(compare="greater-equal", mag_filter="linear", min_filter="linear"),
-        }
-
-    def _draw_faces(self, cells: Sequence[Cell], matrices: np.ndarray, keeps_others: bool) -> None:
-        device, stage = self._device, self._stage
-        raster = HardwareRaster(device, stage, Binder())
-        draws = [draw for draw in stage.draw_list.draws if draw.casts_shadows]
-        encoder = device.raw.create_command_encoder()
-        render_pass = raster.begin(encoder, None, self.resources["shadow_atlas"], clears=not keeps_others)
-        for cell, matrix in zip(cells, matrices, strict=True):
+    def _draw_faces(
+        self,
+        commands: Commands,
+        draws: list[Draw],
+        cells: list[hardware.Cell],
+        matrices: np.ndarray,
+        keeps_others: bool,
+    ) -> None:
+        scene, device = self._scene, self._scene.device
+        self._views += [device.uniform(VIEW.dtype.itemsize) for _ in cells[len(self._views) :]]
+        commands.begin_drawing(None, self._atlas, clears=not keeps_others)
+        for cell, matrix, view in zip(cells, matrices, self._views, strict=False):
             if keeps_others:
-                raster.aim(render_pass, cell)
-                render_pass.set_pipeline(_wiper(device))
-                render_pass.draw(3)
-            view = {"batch_views": device.uniform(VIEW.pack(clip_from_world=matrix))}
-            raster.draw(render_pass, "keep_shadow", draws, [cell], 1, {**stage.resources, **view})
-        render_pass.end()
-        device.queue.submit([encoder.finish()])
+                commands.draw_with(_wiper(device), {})
+                commands.draw(cell, range(3))
+            device.write(view, VIEW.pack(clip_from_world=matrix))
+            hardware.draw(scene, commands, "keep_shadow", draws, [cell], 1, {**scene.resources, "batch_views": view})
+
+
+def _suns(sources: Sequence[BrightSource], has_probes: bool) -> list[int]:
+    """The environment's sources that get a map. Without probes, the brightest does whatever its size."""
+    powers = [float(source.irradiance @ LUMINANCE) for source in sources]
+    return [
+        index
+        for index, source in enumerate(sources)
+        if (source.radius < _WIDEST_SUN or not (has_probes or index)) and powers[index] > _FAINTEST_SUN * sum(powers)
+    ][:_MOST_SUNS]
+
+
+def _fit_lamp(lamp: Lamp, scene: GpuScene, size: int, scale: float) -> Projection:
+    if isinstance(lamp, DirectionalLight):
+        return fit_directional(np.negative(lamp.direction), scene.focus, scene.hull, size // 2, scale)
+    cone = (np.array(lamp.direction), math.radians(lamp.outer_angle)) if isinstance(lamp, SpotLight) else None
+    return fit_point(lamp.position - scene.origin, cone, scene.focus, scene.hull, size)
+
+
+@lru_cache
+def _parts(lamps: int, suns: int, has_cubes: bool) -> Parts:
+    numbers = constants(LAMP_MAPS=lamps, SUN_MAPS=suns, HAS_CUBE_MAPS=has_cubes)
+    return numbers, _CASTER.wgsl, _FACE.wgsl, _SET.wgsl, "rendering/raster/shadows/lookup.wgsl"
+
+
+@lru_cache(4)
+def _wiper(device: Device) -> Pipeline:
+    pipeline = Pipeline(device.raw, assemble("rendering/raster/shadows/wipe.wgsl"), {"VERTEX": "cover"})
+    pipeline.raw = device.raw.create_render_pipeline(
+        layout=pipeline.layout,
+        vertex={"module": pipeline.module, "entry_point": "cover"},
+        depth_stencil={"format": hardware.DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": "always"},
+    )
+    return pipeline

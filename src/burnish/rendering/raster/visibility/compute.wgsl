@@ -49,7 +49,7 @@ fn projected(triangle: SceneTriangle, vertex: u32, view: u32) -> vec3f {
     return vec3f(round(sample * f32(1u << SUBSAMPLE_BITS)), clip.z / clip.w);
 }
 
-fn set_up(id: u32, view: u32, double_sided: bool) -> Setup {
+fn set_up(id: u32, view: u32) -> Setup {
     let triangle = scene_triangle(id);
     let a = projected(triangle, triangle.vertices.x, view);
     var b = projected(triangle, triangle.vertices.y, view);
@@ -66,9 +66,9 @@ fn set_up(id: u32, view: u32, double_sided: bool) -> Setup {
     let high = min(vec2i(max(a.xy, max(b.xy, c.xy))) >> vec2u(SUBSAMPLE_BITS), vec2i(target_layout.cell_size) - 1);
     let corner = vec2u(batch_views[view].cell_low - 1);
     return Setup(
-        triangle.exists && area != 0li && (is_front || double_sided) && all(low <= high),
+        triangle.exists && area != 0li && (is_front || is_seen_from_behind(triangle)) && all(low <= high),
         low, high, vec2i(a.xy), vec2i(b.xy), vec2i(c.xy), vec3f(a.z, b.z, c.z) / abs(f32(area)),
-        id, triangle.object_index, corner.y * target_layout.width + corner.x,
+        id, triangle.instance, corner.y * target_layout.width + corner.x,
     );
 }
 
@@ -97,7 +97,7 @@ fn cover_small(thread: Thread) {
     if index >= id_range.count {
         return;
     }
-    let t = set_up(id_range.first + index, thread.id.z, id_range.double_sided != 0u);
+    let t = set_up(id_range.first + index, thread.id.z);
     if !t.is_drawn {
         return;
     }
@@ -118,6 +118,6 @@ fn cover_large(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) gro
     let count = min(atomicLoad(&large_triangles.count), arrayLength(&large_triangles.entries));
     for (var place = group.x; place < count; place += groups.x) {
         let entry = large_triangles.entries[place];
-        cover(set_up(entry.x, entry.y, true), vec2i(local.xy) + vec2i(0, i32(group.y) * BAND), vec2i(BAND, i32(groups.y) * BAND));
+        cover(set_up(entry.x, entry.y), vec2i(local.xy) + vec2i(0, i32(group.y) * BAND), vec2i(BAND, i32(groups.y) * BAND));
     }
 }

@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 
 from burnish.gpu import Device, Kernel, Resources
+from burnish.rendering.gpu_scene import PARTS as SCENE_PARTS
 from burnish.rendering.gpu_scene.draws import SPAN
-from burnish.rendering.gpu_scene.scene import PARTS as SCENE_PARTS
 from burnish.rendering.views import VIEW
 from burnish.wgsl import Struct, assemble, constants
 

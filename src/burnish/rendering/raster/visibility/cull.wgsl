@@ -29,10 +29,6 @@ fn may_cover(clip: mat3x3f, front: f32) -> bool {
     return !is_in_front || (all(low <= high) && !misses_its_one_sample && !faces_away);
 }
 
-fn local_position(vertex: u32) -> vec4f {
-    return vec4f(bitcast<vec3f>(table_texel(scene_meshes, vertex).xyz), 1.0);
-}
-
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     let span = thread_index(thread);
@@ -41,14 +37,14 @@ fn main(thread: Thread) {
     }
     let first = cull.first + span * SPAN;
     let block = scene_block(first);
-    let object = load_object(block.x * 4u);
+    let object = load_object(block.x);
     let rows = mat4x4f(object.row_x, object.row_y, object.row_z, vec4f(0.0, 0.0, 0.0, 1.0)) * transpose(batch_views[0].clip_from_world);
     let half = 0.5 * cull.cell_size;
     let onto_cell = mat3x4f(rows[0] * half.x + rows[3] * (half.x - 0.5), rows[3] * (half.y - 0.5) - rows[1] * half.y, rows[3]);
     let front = select(-cull.culls, cull.culls, object_is_mirrored(object));
     var bits = 0u;
     for (var id = first; id < min(first + SPAN, block.z); id++) {
-        let corners = table_texel(scene_meshes, block.y + id);
+        let corners = table_texel(scene_meshes, block.y + id) + object.first_vertex;
         let clip = mat3x3f(local_position(corners.x) * onto_cell, local_position(corners.y) * onto_cell, local_position(corners.z) * onto_cell);
         bits |= u32(may_cover(clip, front)) << (id - first);
     }

@@ -1,5 +1,8 @@
 // Fragments of masked and blended surfaces, whose material says how much of each is there.
 
+// shading/opacity.wgsl.
+#slot fn opacity_at(surface: Surface) -> f32
+
 struct Fragment {
     @builtin(position) position: vec4f,
     @location(0) clip_depth: f32,

@@ -3,6 +3,9 @@
 #include "rendering/gpu_scene/scene.wgsl"
 #include "rendering/views.wgsl"
 
+// solid.wgsl or cut.wgsl, which define `Fragment` too.
+#slot fn fragment_at(triangle: SceneTriangle, vertex: u32) -> Fragment
+
 const POINT_RADIUS = 1.5;  // in pixels
 const LINE_RADIUS = 0.75;
 
@@ -56,6 +59,6 @@ fn place_corner(@builtin(vertex_index) index: u32, @builtin(instance_index) view
     var fragment = fragment_at(triangle, corner.vertex);
     fragment.position = select(vec4f(2.0, 2.0, 2.0, 1.0), corner.clip, triangle.exists);
     fragment.clip_depth = corner.clip.z;
-    fragment.owner = vec2u(id, triangle.object_index);
+    fragment.owner = vec2u(id, triangle.instance | select(0u, ONE_SIDED, triangle.one_sided));
     return fragment;
 }

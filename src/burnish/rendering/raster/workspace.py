@@ -4,46 +4,42 @@ from typing import Any
 
 import numpy as np
 
-from burnish.gpu import Binder, Device
+from burnish.gpu import Device
 
-_UNIFORM_STRIDE = 256  # WebGPU's alignment for a binding's offset
 _TARGET_SLACK = 2  # a pass clears all of its target, so one that is this much too large is made anew
+_GROWTH = 1.25
 
 
 class Workspace:
-    def __init__(self, device: Device, binder: Binder) -> None:
-        self._device, self._binder = device, binder
+    def __init__(self, device: Device) -> None:
+        self._device = device
         self._buffers: dict[str, Any] = {}
+        self._sizes: dict[str, int] = {}
+        self._written: dict[str, bytes] = {}
         self._targets: dict[str, Any] = {}
         self._target_size = (0, 0)
 
-    def buffer(self, name: str, size: int, usage: str = "STORAGE", room: float = 1) -> Any:
+    def buffer(self, name: str, size: int, usage: str = "STORAGE", room: float = _GROWTH) -> Any:
         """A buffer of at least `size` bytes. If one must be made, it is `room` times as large."""
-        if name not in self._buffers or self._buffers[name].size < size:
-            self._binder.clear()
+        if self._sizes.get(name, -1) < size:
             largest = self._device.limits["max-storage-buffer-binding-size"] // 16 * 16
-            self._buffers[name] = self._device.buffer(max(size, min(int(size * room), largest)), usage)
+            self._sizes[name] = max(size, min(int(size * room), largest))
+            self._buffers[name] = self._device.buffer(self._sizes[name], usage)
+            self._written.pop(name, None)
         return self._buffers[name]
 
     def uniform(self, name: str, records: np.ndarray, capacity: int = 1) -> Any:
-        buffer = self.buffer(name, records.itemsize * capacity, "UNIFORM")
-        self._device.write(buffer, records)
+        buffer, content = self.buffer(name, records.itemsize * capacity, "UNIFORM", 1), records.tobytes()
+        if self._written.get(name) != content:
+            self._device.write(buffer, records)
+            self._written[name] = content
         return buffer
-
-    def numbers(self, count: int) -> list[tuple[Any, int, int]]:
-        """Uniform bindings that hold 0, 1, 2 and so on."""
-        before = self._buffers.get("numbers")
-        buffer = self.buffer("numbers", count * _UNIFORM_STRIDE, "UNIFORM")
-        if buffer is not before:
-            self._device.write(buffer, np.arange(count, dtype=np.uint32).repeat(_UNIFORM_STRIDE // 4))
-        return [(buffer, index * _UNIFORM_STRIDE, 16) for index in range(count)]
 
     def target(self, name: str, size: tuple[int, int], format: str) -> Any:
         """A view of at least this size, and of the same size as the other targets."""
         width, height = max(size[0], self._target_size[0]), max(size[1], self._target_size[1])
         fitting = (width, height) if width * height <= _TARGET_SLACK * size[0] * size[1] else size
         if fitting != self._target_size:
-            self._binder.clear()
             self._targets, self._target_size = {}, fitting
         if name not in self._targets:
             self._targets[name] = self._device.texture(fitting, format, "RENDER_ATTACHMENT").create_view()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from burnish.ibl import BrightSource
+from burnish.ibl.sources import BrightSource
 
 DEPTH = 9
 TREE_TEXELS = 2 * 2 ** (DEPTH + 1)

@@ -1,0 +1,33 @@
+"""What blocks and bounces a scene's light, for all views: shadow maps and probes. surroundings.wgsl joins them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from burnish.gpu import Commands
+from burnish.rendering.gpu_scene import GpuScene
+from burnish.rendering.options import Quality
+from burnish.rendering.raster.passes.kernels import UNBLOCKED
+from burnish.rendering.raster.probes import NO_PROBES, Probes
+from burnish.rendering.raster.shadows import ShadowMaps
+from burnish.wgsl import Parts
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """`parts` fill the slots of shading/surroundings.wgsl."""
+
+    parts: Parts = UNBLOCKED
+    resources: dict[str, Any] = field(default_factory=dict)
+    has_probes: bool = False
+
+
+class SurroundingsBaker:
+    def __init__(self, scene: GpuScene, quality: Quality) -> None:
+        self._maps, self._probes = ShadowMaps(scene, quality.shadow_size), Probes(scene, quality)
+
+    def current(self, commands: Commands) -> Surroundings:
+        """Record the work that the scene's edits call for, which is none if there were none."""
+        probes = self._probes.current(commands)
+        shadows = self._maps.current(commands, has_probes=probes is not NO_PROBES)
+        parts = (*shadows.parts, *probes.parts, "rendering/raster/surroundings.wgsl")
+        return Surroundings(parts, shadows.resources | probes.resources, probes is not NO_PROBES)
