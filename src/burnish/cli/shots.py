@@ -155,7 +155,7 @@ def _motion(arguments: argparse.Namespace, fps: float) -> tuple[list[Any], Calla
             return scene
 
         return times, evaluated
-    scene = load(arguments.input, **options, **({} if span is None else {"time": span[0]}))
+    scene = load(arguments.input, **(options if span is None else options | {"time": span[0]}))
     if span is None:
         return [None], lambda _: scene
     if not scene.animations:

@@ -34,7 +34,8 @@ class Stance(NamedTuple):
 def stances(model: Scene) -> list[Stance]:
     """Upright first, then on each other side of its box on which it would stay."""
     points = np.concatenate([each.reshape(-1, 3) for each in model.world_points()] or [np.zeros((1, 3))])
-    size, found = np.ptp(points, axis=0).max(), []
+    size = np.ptp(points, axis=0).max()
+    found: list[Stance] = []
     for side in _SIDES:
         turned = points @ side[:3, :3].T
         low, high = turned.min(0), turned.max(0)

@@ -70,6 +70,11 @@ class Group:
             item._inherit(self)
 
     @property
+    def scene(self) -> "Scene | None":
+        """The scene that it is in."""
+        return self._scene() if self._scene else None
+
+    @property
     def cameras(self) -> list[Camera]:
         """The model's own cameras, where they now are in the world."""
         return [moved_camera(camera, self.transform) for camera in self._cameras]
@@ -107,8 +112,7 @@ class Group:
 
     def remove(self) -> None:
         """Take the group out of its scene."""
-        scene = self._scene and self._scene()
-        if scene is None:
+        if (scene := self.scene) is None:
             raise BurnishError(f"{self!r} is in no scene")
         scene.remove(self)
 
@@ -121,9 +125,9 @@ class Group:
             self.__dict__[name] = VISIBLE.check(value) if name == "visible" else checked_label(value)
             for item in self.objects:
                 item._inherit(self)
-            if name == "visible" and self.lights and (scene := self._scene and self._scene()):
+            if name == "visible" and self.lights and (scene := self.scene):
                 self._switch_lights(scene, self.visible)
-        elif name in ("objects", "lights", "cameras", "animations", "instance"):
+        elif name in ("objects", "lights", "cameras", "animations", "instance", "scene"):
             raise BurnishError(f"a group's {name} cannot be set; these can: {', '.join(_SETTINGS)}")
         else:
             if name not in _SETTINGS:
@@ -166,7 +170,7 @@ class Group:
             light.__dict__.update(self._placed_lights[index])
         self.__dict__.update(transform=matrix, _placed=placed)
 
-    def _release(self, member: SceneObject | Light) -> None:
+    def _release(self, member: object) -> None:
         """Forget a member that was removed from the scene by itself."""
         for index in [index for index, item in enumerate(self.objects) if item is member]:
             item = self.objects.pop(index)

@@ -59,7 +59,7 @@ class SceneObject:
 
     @property
     def group(self) -> "Group | None":
-        return self._group and self._group()
+        return self._group() if self._group else None
 
     def alone(self) -> "SceneObject":
         """A copy that looks the same and has the same label, in no group and no scene."""

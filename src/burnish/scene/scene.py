@@ -182,9 +182,10 @@ class Scene(Checked):
         return item
 
     def _add_group(self, model: "Scene | Group", given: dict[str, Any]) -> Group:
-        checked_transform(given.get("transform")), checked_label(given.get("label"))
+        checked_transform(given.get("transform"))  # both refuse before anything changes
+        checked_label(given.get("label"))
         group = Group(model) if isinstance(model, Scene) else model
-        if group._scene and group._scene():  # a group that was removed comes back; one that is in a scene is copied
+        if group.scene:  # a group that was removed comes back; one that is in a scene is copied
             group = group._twin({})
             group.__dict__["instance"] = 0
         if (material := given.pop("material", None)) is not None:
@@ -258,10 +259,13 @@ class Scene(Checked):
         reach = max((((points - center) ** 2).sum(-1).max() for points in self.world_points()), default=0.0)
         return center, float(np.sqrt(reach)) or 1.0
 
+    def __copy__(self) -> "Scene":
+        return dataclasses.replace(self)  # with lists and a numbering of its own
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         for group in self.groups:
-            if group._scene is None:
+            if group.scene is None:
                 group._join(self)
 
     def __repr__(self) -> str:

@@ -86,6 +86,7 @@ class Animations:
     def _channels(self, place: str, animation: schema.Animation, channel: schema.AnimationChannel) -> Iterator[Channel]:
         target = channel.target
         pointer = target.extensions.pointer.pointer if target.extensions.pointer else None
+        found: tuple[Any, Any] | None
         if target.node is not None and target.path in ("translation", "rotation", "scale", "weights"):
             found = (
                 ("nodes", target.node, target.path),

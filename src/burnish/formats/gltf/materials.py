@@ -122,7 +122,7 @@ def _given(settings: Settings) -> Settings:
 def _tangent_transform(maps: dict[str, schema.TextureInfo]) -> np.ndarray | None:
     """None unless the map that gives directions is turned or mirrored."""
     info = next((maps[slot] for slot in ("normal_map", "clearcoat_normal_map", "anisotropy_map") if slot in maps), None)
-    transform = info and info.extensions.transform
+    transform = info.extensions.transform if info else None
     matrix = uv_matrix(transform)
     if matrix is None or not np.isfinite(matrix.astype(np.float32)).all() or not np.linalg.det(matrix[:, :2]):
         return None

@@ -124,7 +124,7 @@ def instance_matrices(source: Source, accessors: Accessors, instancing: Instanci
     parts = [
         accessors.read(instancing.attributes[name], f"VEC{len(default)}").floats().astype(np.float64)
         if name in instancing.attributes
-        else np.tile(np.float64(default), (count, 1))
+        else np.full((count, len(default)), default, np.float64)
         for name, default in _INSTANCE_ATTRIBUTES.items()
     ]
     return composed(*parts)

@@ -98,7 +98,8 @@ class _SceneReader:
         joints = self._rigging.rest_joints()
         parts = {form: self._parts(form, None if form.skin is None else joints[form.skin]) for form in distinct}
 
-        objects, together = [], defaultdict(list)
+        objects: list[SceneObject] = []
+        together: defaultdict[int | None, list[SceneObject]] = defaultdict(list)  # those that cannot move apart
         for index, form in forms.items():
             for part, material in parts[form]:
                 objects += (made := self._objects(index, form, part, material))

@@ -50,9 +50,9 @@ def _models(inputs: Inputs, context: Context) -> Spread:
 def _model(context: Context, animation: Any = None, time: float | None = None, **options: Any) -> Scene:
     """A file is read once, however many poses are taken of it."""
     folder = context.folder
-    rules = {"allow_outside": folder.allow_outside, "strict": folder.strict, "root": folder.root or folder.path}
+    options |= {"allow_outside": folder.allow_outside, "strict": folder.strict, "root": folder.root or folder.path}
     with at(pin="path"):
-        model = context.read(load_model, **options, **rules)
+        model = context.read(load_model, **options)
     if animation is None and (time is None or not model.animations):
         return model
     with at(pin="animation"):

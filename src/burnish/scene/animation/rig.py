@@ -58,7 +58,9 @@ class Shape(NamedTuple):
         normals = None if rest.given_normals is None else arrays["normals"]
         tangents = None if rest.given_tangents is None else arrays["tangents"]
         if surface := {name: np.nan_to_num(arrays[name]) for name in _SURFACE_ARRAYS if name in arrays}:
-            kept = {name: getattr(rest, name) for name in (*_SURFACE_ARRAYS, "mode", "flat", "one_sided")}
+            kept: dict[str, Any] = {
+                name: getattr(rest, name) for name in (*_SURFACE_ARRAYS, "mode", "flat", "one_sided")
+            }
             if "colors" in surface:
                 surface["colors"] = surface["colors"].clip(0, 1)
             mesh = Mesh(arrays["positions"], rest.indices, normals=normals, tangents=tangents, **kept | surface)
