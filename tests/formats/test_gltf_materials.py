@@ -231,3 +231,15 @@ def test_what_careless_exporters_write_is_read_with_a_warning(gltf, load):
     assert (m.name, m.base_color, m.metallic, m.roughness, m.coverage) == ("12", (1, 0.5, 0), 1, 0.25, "blend")
     assert "breaks the specification" in scene.warnings[0]
     assert "materials[0]: base_color is outside 0 to 1; it is clamped" in scene.warnings[-1]
+
+
+def test_diffuse_transmission_and_dispersion(gltf, load):
+    texture = gltf.texture(np.full((2, 2, 4), 200))
+    leaf = {"diffuseTransmissionFactor": 0.5, "diffuseTransmissionColorFactor": [1, 0.5, 0]}
+    leaf |= {"diffuseTransmissionTexture": texture, "diffuseTransmissionColorTexture": texture}
+    gltf.quad({"extensions": {"KHR_materials_diffuse_transmission": leaf}})
+    prism = {"KHR_materials_transmission": {"transmissionFactor": 1}, "KHR_materials_dispersion": {"dispersion": 0.4}}
+    gltf.quad({"extensions": prism})
+    first, second = (item.material for item in load(strict=True).objects)
+    assert (first.diffuse_transmission, first.diffuse_transmission_color, second.dispersion) == (0.5, (1, 0.5, 0), 0.4)
+    assert first.diffuse_transmission_map.pixels is first.diffuse_transmission_color_map.pixels

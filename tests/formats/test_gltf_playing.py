@@ -287,3 +287,23 @@ def test_the_fox_runs(corpus):
     assert fox.animations["Run"] == pytest.approx(1.158, abs=1e-3)
     fox.pose("Run", 0.4)
     assert np.array_equal(fox.bounds(), bn.load(corpus / "models/Fox.glb", animation="Run", time=0.4).bounds())
+
+
+def test_a_files_lamps_can_be_left_out(gltf, tmp_path):
+    puppet(gltf)
+    scene = bn.load(gltf.save(tmp_path / "a.glb"), lights=False)
+    scene.pose("Walk", 0.5)
+    group = bn.Scene().add(scene)
+    group.pose("Walk", 1)
+    assert not scene.lights and not group.lights and scene.environment is not None
+
+
+def test_twin_faces_stay_marked_and_lost_points_stay_out_in_a_pose(gltf, load):
+    material, targets = gltf.add("materials", doubleSided=True), [{"POSITION": gltf.accessor([[0, 0, 1]] * 3)}]
+    twins = {"indices": np.uint8([0, 1, 2, 2, 1, 0]), "material": material}
+    gltf.shape(**twins)
+    channel(gltf, (gltf.shape(targets=targets, **twins), "weights"), [0], [1])
+    channel(gltf, (gltf.shape([[0, 0, 0], [np.nan] * 3, [1, 0, 0]], mode=0, targets=targets), "weights"), [0], [1])
+    still, morphed, cloud = (item.mesh for item in load(time=0).objects)
+    assert still.one_sided.all() and morphed.one_sided.all() and morphed.rest is not morphed
+    assert cloud.positions.tolist() == [[0, 0, 1], [1, 0, 1]]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from gltf_builder import Builder
 from manual import ROOT, code_blocks
 
 import burnish as bn
@@ -64,8 +65,11 @@ def test_the_demo_shows_a_gold_knot(cli, tmp_path):
     assert red > green > 1.2 * blue
 
 
-@pytest.mark.parametrize(("page", "objects"), [("patches.md", 12), ("scenes.md", 39)])
+@pytest.mark.parametrize(("page", "objects"), [("patches.md", 12), ("scenes.md", 40)])
 def test_the_code_in_the_docs_runs(page, objects, drawn):
+    fox = Builder()
+    fox.animate(fox.shape(), "translation", [0, 1], [(0, 0, 0), (1, 0, 0)], name="Run")
+    fox.save(Path("fox.glb"))
     code = "".join(code_blocks(page, "python"))
     Path("page.py").write_text(code, "utf-8")
     assert len(runpy.run_path("page.py")["scene"].objects) == objects

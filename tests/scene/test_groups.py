@@ -82,6 +82,7 @@ def test_an_object_takes_the_material_and_transform_that_it_is_added_with():
     assert scene.add(item, red, (1, 0, 0)) is item and item.material is red
     scene.add(item, transform=(2, 0, 0))
     assert [each.transform[0, 3] for each in scene.objects] == [1, 2]
+    assert scene.add(bn.PointLight(position=(0, 1, 0)), transform=(3, 0, 0), name="bulb").position == (3, 1, 0)
 
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda scene: pickle.loads(pickle.dumps(scene))])

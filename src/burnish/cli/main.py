@@ -1,6 +1,7 @@
 """The `burnish` command. Each subcommand is a module with `add_arguments(parser)` and `run(arguments)`."""
 
 import argparse
+import io
 import re
 import sys
 import warnings
@@ -52,6 +53,8 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a Windows pipe's code page lacks α and χ
     forget_files()
     with warnings.catch_warnings():
         warnings.showwarning = _show_warning

@@ -101,12 +101,12 @@ def _outline(triangles: np.ndarray, width: float) -> tuple[np.ndarray, np.ndarra
 
 def scattered(surface: Surface, radii: Sequence[float], gap: float, random: np.random.Generator) -> np.ndarray:
     """N×2 centres (x, z) for circles that lie on the surface at least `gap` apart, by throwing darts."""
-    needed = math.pi * sum(radius**2 for radius in radii)
-    if needed < surface.area:
+    if math.pi * sum(radius**2 for radius in radii) < surface.area:
         darts = islice(surface.points(random), _TRIES_IN_ALL + _TRIES_FOR_EACH * len(radii))
         for _ in range(_TRIES_IN_ALL // _TRIES_FOR_ONE):
             if (centers := _arranged(radii, gap, darts)) is not None:
                 return centers
+    needed = math.pi * sum((radius + gap / 2) ** 2 for radius in radii)
     raise BurnishError(
         f"{len(radii):,} things cannot fit on the surface without overlap: the circles round them would cover "
         f"{needed / surface.area:.0%} of it, and about 45% can be filled. Scatter fewer or smaller ones, or enlarge it"

@@ -21,6 +21,8 @@ from burnish.scene.lights import Light
 from burnish.scene.material import Material
 from burnish.scene.mesh import Mesh
 from burnish.scene.objects import IDENTITY, SceneObject, checked_label, checked_transform
+from burnish.scene.placing import moved_settings, spatial_settings
+from burnish.scene.preview import scene_preview
 from burnish.scene.texture import Texture
 
 MOST_TRIANGLES = 1_000_000_000  # with every instance counted; three vertices each must fit in 32 bits
@@ -164,8 +166,8 @@ class Scene(Checked):
         given = {"material": material, "transform": transform, "name": name or None, "label": label}
         given = {key: value for key, value in given.items() if value is not None}
         if isinstance(item, Light):
-            if given:
-                raise BurnishError(f"a lamp takes no {next(iter(given))}; set its own position or direction")
+            if transform is not None:
+                vars(item).update(moved_settings(spatial_settings(item), checked_transform(transform)))
             self.lights.append(item)
             return item
         if isinstance(item, Scene | Group):
@@ -258,6 +260,9 @@ class Scene(Checked):
         center = self.bounds().mean(0)
         reach = max((((points - center) ** 2).sum(-1).max() for points in self.world_points()), default=0.0)
         return center, float(np.sqrt(reach)) or 1.0
+
+    def _repr_png_(self) -> bytes | None:
+        return scene_preview(self)
 
     def __copy__(self) -> "Scene":
         return dataclasses.replace(self)  # with lists and a numbering of its own
