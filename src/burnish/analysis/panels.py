@@ -155,7 +155,7 @@ def albedo(axes: Any, drawn: Sequence[Series], setup: Setup) -> None:
         if series.brdf.transmits:
             _draw_channels(axes, series, angles, sides[:, 0], linewidth=0.7, alpha=0.6)
     axes.axhline(1, **_GUIDE)
-    title = "Albedo: all light; thin, reflected" if setup.is_whole else "Directional albedo"
+    title = "Albedo (fine line: reflected only)" if setup.is_whole else "Directional albedo"
     _finish(axes, title, r"$\theta_v$", r"$\int f\,|\cos\theta_l|\;d\omega_l$")
 
 

@@ -48,7 +48,8 @@ fn glass_fresnel(glass: Glass, v_dot_h: f32) -> vec3f {
 // would make it. This is `a`: second order in the lobe's width, so that the lobe hardly moves.
 fn glass_lift(glass: Glass, is_reflected: bool) -> f32 {
     let blur = select(glass.blur, 1.0, is_reflected);
-    return 0.5 * dot(glass.alpha, glass.alpha) * blur * blur;
+    let spread = select(0.5, 1.5, is_reflected || glass.boundary.thin);  // a refracted lobe is the narrower
+    return spread * dot(glass.alpha, glass.alpha) * blur * blur;
 }
 
 // What the lift from the height `z` multiplies x and y by, in a form that stays exact near the normal.
