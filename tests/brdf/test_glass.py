@@ -111,6 +111,21 @@ def test_white_loses_under_one_percent_in_twelve_bounces(values):
     assert (albedos @ (weights * cosines)) ** 12 == pytest.approx(1, abs=0.01)
 
 
+@pytest.mark.parametrize(
+    ("layer", "loss"),
+    [
+        ({"metallic": 1, "roughness": 0.1}, 0.005),
+        ({"anisotropy": 1, "metallic": 1, "roughness": 0.3}, 0.105),
+        ({"iridescence": 1, "iridescence_thickness": 150, "roughness": 0}, 0.09),
+        ({"clearcoat": 1, "metallic": 1, "roughness": 0.3}, 0.055),
+        ({"sheen_color": 1, "sheen_roughness": 0.5, "roughness": 1}, 0.14),
+    ],
+)
+def test_layers_lose_no_more_than_the_manual_says(layer, loss):
+    albedos = bn.Brdf("pbr", base_color=1, **layer).albedo(direction(ANGLES[:, None], [0, 90]))
+    assert 1 - loss <= albedos.min() <= albedos.max() <= 1.01
+
+
 def test_opaque_pbr_is_traced_by_its_brdf():
     values = {"base_color": COLOR, "metallic": 0.4, "anisotropy": 0.5, "iridescence": 0.7, "specular": 0.6}
     lights, views = random_directions(0, 200), random_directions(1, 200)

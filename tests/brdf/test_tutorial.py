@@ -55,3 +55,4 @@ def test_the_manuals_examples(authored):
     exec(script, names)
     np.testing.assert_allclose(names["weight"].mean(axis=0), names["brdf"].albedo(names["view"]), rtol=0.02)
     assert names["material"].normalized
+    assert len(names["figure"].axes) == 2
