@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 import burnish as bn
+from burnish.analysis.probe import Probe
+from burnish.analysis.sphere import Sphere
 from burnish.brdf import load_model
 
 VALUES = {"base_color": (0.6, 0.3, 0.1), "metallic": 0.3, "roughness": 0.35, "g": "kelemen"}
@@ -49,6 +51,12 @@ def test_each_cell_is_where_the_format_says(tmp_path):
 def test_values_between_cells(measured):
     l, v = reference.random_directions(0, 2000, 0.15), reference.random_directions(1, 2000, 0.15)
     np.testing.assert_allclose(bn.Brdf(measured).evaluate(l, v), reference.cook_torrance(l, v, **VALUES), rtol=0.01)
+
+
+def test_the_tracers_samples_average_to_the_albedo(measured):
+    brdf, view = bn.Brdf(measured), np.array([0.6, 0, 0.8])
+    weights = Sphere(Probe(brdf.model, [{}]), 0, 0, view).samples(np.random.default_rng(0).random((40_000, 3)))[2]
+    np.testing.assert_allclose(weights.mean(axis=0), brdf.albedo(view), rtol=0.02)
 
 
 def test_check_and_plot(measured, cli, tmp_path):

@@ -107,6 +107,11 @@ def test_overlaid_albedos_show_each_channel():
     assert [line.get_ydata()[0] for line in axes.lines[:4]] == pytest.approx([1, 0.5, 0.25, 0.1], rel=1e-3)
 
 
+def test_two_versions_of_a_model_are_told_apart():
+    (legend,) = bn.Brdf(MATTE).plot("cartesian", against=bn.Brdf(MATTE.replace("1.0", "0.5"))).legends
+    assert [text.get_text() for text in legend.texts] == ["custom 1", "custom 2"]
+
+
 def test_passes_and_panoramas_show_as_pictures():
     depth = np.array([[0, 1, 2]], np.float32)
     normal = np.array([[[0, 0, 0], [1, 0, 0], [0, 0, -1]]], np.float32)

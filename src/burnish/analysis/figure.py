@@ -129,7 +129,9 @@ def _series(brdfs: Sequence[Brdf], in_color: bool) -> list[Series]:
         settings = ", ".join(f"{name}={spelled(value)}" for name, value in shown.items())
         if brdf.transmits:
             settings = ", ".join(filter(None, [settings, _BOUNDARY_WORDS[brdf.boundary]]))
-        label = f"{brdf.model.name} ({settings})" if settings else brdf.model.name
+        namesakes = list(dict.fromkeys(other.model for other in brdfs if other.model.name == brdf.model.name))
+        title = brdf.model.name + (f" {namesakes.index(brdf.model) + 1}" if len(namesakes) > 1 else "")
+        label = f"{title} ({settings})" if settings else title
         style = {"color": _COLORS[index % len(_COLORS)], "linestyle": _DASHES[index % len(_DASHES)]}
         series.append(Series(brdf, label.replace("$", r"\$"), style, in_color))
     return series

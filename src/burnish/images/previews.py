@@ -48,7 +48,7 @@ def panorama_preview(pixels: np.ndarray, intensity: float = 1.0) -> bytes:
 
 
 def _shades(name: str, pixels: np.ndarray, exposure: float) -> np.ndarray:
-    seen = pixels.any(axis=-1, keepdims=True)
+    seen = np.asarray(pixels.any(axis=-1, keepdims=True))
     if name in ("depth", "distance"):
         return _nearness(pixels)
     if name.endswith("normal"):

@@ -111,7 +111,8 @@ class Material:
         """Take an edited model. Values that it no longer accepts return to their defaults, with a warning."""
         if model is self.model or model == self.model:
             return
-        edited, values = Material(model), {}
+        edited = Material(model)
+        values: dict[str, Any] = {}
         for key, value in self.values.items():
             try:
                 values |= edited._checked({key: value})
