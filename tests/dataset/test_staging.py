@@ -71,6 +71,14 @@ def test_own_units_keep_the_surface_where_it_is(tmp_path):
         assert distance_to_box(surface_points(folder, view), view["normalization"]).max() < 0.001
 
 
+def test_a_far_speck_does_not_shrink_the_model(tmp_path):
+    scene = bn.Scene()
+    scene.add(bn.Sphere())
+    scene.add(bn.Mesh([(0, 0, 0), (0.01, 0, 0), (0, 0.01, 0)]), transform=(200, 0, -2000))
+    _, views = rendered(scene, tmp_path, cameras="axes")
+    assert views[0]["normalization"]["scale"] == pytest.approx(1 / np.ptp(bn.Sphere().positions), rel=0.01)
+
+
 def test_scenes_and_cameras_from_python_are_rendered_as_they_are(tmp_path):
     scene = slab()
     scene.environment, before = bn.Environment.load("white"), scene.bounds()

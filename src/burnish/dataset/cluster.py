@@ -91,7 +91,8 @@ class Cluster:
     def _submit(self, run: "_Run") -> None:
         """Dask can keep a job from a worker only by listing the others, and then those that join later are left out."""
         allowed = set(self._threads) if self._unfit else None
-        while self._waiting and self._threads and len(self._submitted) < _MOST_SUBMITTED:
+        # Jobs go in even with no workers, since an adaptive cluster starts them only for jobs.
+        while self._waiting and allowed != set() and len(self._submitted) < _MOST_SUBMITTED:
             job = self._waiting.popleft()
             future = self._client.submit(_Task(run, job), key=f"burnish-{secrets.token_hex(12)}", workers=allowed)
             self._submitted[future] = job, allowed

@@ -72,7 +72,7 @@ def make_dataset(
             show(row)
         rows = store.finish()
     if contact_sheet:
-        write_contact_sheet(folder, rows, recipe)
+        write_contact_sheet(folder, list(rows), recipe)
     summary.seconds = time.perf_counter() - start
     return summary
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -132,6 +132,9 @@ class Stage:
         self._cameras = [] if has_own else settings.cameras_for(random, extent)
         eyes = np.array([camera.eye for camera in self._cameras or [self._own_camera(first)]])
         self.farthest = float(np.linalg.norm(eyes - extent.center, axis=1).max()) + MODEL_RADIUS * extent.side
+        if not settings.given_cameras and np.ptp(first.bounds(), axis=0).max() * fit.scale > 2 * extent.side:
+            # A far speck in the picture would be too deep for a PNG.
+            self._cameras = [replace(camera, far=2 * self.farthest) for camera in self._cameras]
 
     def _own_camera(self, scene: Scene) -> Camera:
         camera = self._normalization.camera(scene.camera or scene.cameras[0])

@@ -29,7 +29,7 @@ class Store:
 
     def __init__(self, folder: Path, settings: Settings, shard: tuple[int, int]) -> None:
         self.folder, self.manifest = folder, folder / "manifest.jsonl"
-        self._settings, self._described, self._shard = settings, described(settings), shard
+        self._settings, self._described, self._ours = settings, described(settings), slice(shard[0], None, shard[1])
         self._layout = LAYOUTS[settings.format]
         self._key = "shard" if shard[1] == 1 else "shard-{}of{}".format(*shard)
         self.scratch = claims.scratch_folder(folder, self._key)
@@ -52,29 +52,21 @@ class Store:
 
     def plan(self, sources: Mapping[str, Reading]) -> tuple[list[Job], int]:
         """This shard's jobs that are still to do, and how many were done before."""
-        with self._writing(), self._lock:
-            found = read_rows(self.manifest)
-            moves = find_moves(found.values(), sources, self.folder)
-            moved = (
-                row | {"source": moves[row["source"]]} if row["source"] in moves else row for row in found.values()
-            )
-            rows = {key_of(row): row for row in moved}
-            every = make_jobs(sources, rows, self._settings.views, self._settings.version)
-            ours = every[self._shard[0] :: self._shard[1]]
-            jobs = [job for job in ours if not self._is_done(rows.get(job.key))]
-            claims.claim(self.scratch, jobs, self._settings.conventions.is_numbered)
-            _warn_of_surprises(ours, jobs, rows, sources)
-            # A failure is forgotten once its file has become a random patch, or has ceased to be one.
-            keys = {job.key for job in every}
-            stale = {key for key, row in rows.items() if key[0] in sources and key not in keys and not row["output"]}
-            if self._settings.format == "webdataset":  # the name of a deleted shard may be used again
-                stale.update(key for key, row in rows.items() if row["output"] and not self._is_done(row))
-            self._damaged = {rows[job.key]["output"] for job in jobs if job.key in rows}
-            kept = [row for key, row in rows.items() if key not in stale]
-            if self._settings.format == "webdataset":
-                self._open_shards(kept, {job.name for job in every} | {row["name"] for row in rows.values()})
-            if stale or moves or not self.manifest.exists():
-                write_rows(self.manifest, kept)
+        with self._writing():
+            # Looking at every file takes long, so it is done before other shards are made to wait.
+            rows, every, _ = self._read(sources)
+            whole = {job.key: rows[job.key] for job in every[self._ours] if self._is_done(rows.get(job.key))}
+            with self._lock:
+                rows, every, has_moved = self._read(sources)
+                ours = every[self._ours]
+                unsure = (job for job in ours if job.key not in whole or whole[job.key] != rows.get(job.key))
+                jobs = [job for job in unsure if not self._is_done(rows.get(job.key))]
+                claims.claim(self.scratch, jobs, self._settings.conventions.is_numbered)
+                kept = self._clear_stale(rows, every)
+                if has_moved or len(kept) < len(rows) or not self.manifest.exists():
+                    write_rows(self.manifest, kept)
+        self._damaged = {rows[job.key]["output"] for job in jobs if job.key in rows}
+        _warn_of_surprises(ours, jobs, rows, sources)
         return jobs, len(ours) - len(jobs)
 
     def add(self, outcome: Outcome) -> Row:
@@ -93,15 +85,17 @@ class Store:
                 append_row(self.manifest, row)
         return row
 
-    def finish(self) -> list[Row]:
+    def finish(self) -> Iterator[Row]:
         """Sort the manifest, so that it does not depend on which model finished first. Returns the finished rows."""
         with self._writing(), self._lock:
             rows = sorted(read_rows(self.manifest).values(), key=lambda row: row["name"])
             write_rows(self.manifest, rows)
-            places = ((row, self.folder / row["output"]) for row in rows if row["output"])
-            done = [row for row, place in places if (place if "offset" in row else place / MODEL_RECORD).exists()]
-            write_indexes(self.folder, self._layout.indexes(self.folder, done, self._settings))
-        return done
+            write_indexes(self.folder, self._layout.indexes(self.folder, self._present(rows), self._settings))
+        return self._present(rows)
+
+    def _present(self, rows: list[Row]) -> Iterator[Row]:
+        places = ((row, self.folder / row["output"]) for row in rows if row["output"])
+        return (row for row, place in places if (place if "offset" in row else place / MODEL_RECORD).exists())
 
     def _begin(self) -> None:
         if self.manifest.exists():
@@ -111,13 +105,31 @@ class Store:
                 check_chosen(path, is_listed=False)
         write_description(self.folder, self._settings)
 
-    def _open_shards(self, rows: list[Row], names: set[str]) -> None:
-        """Also cut off what killed runs left in their own shards, since this run may make those models again."""
-        busy = claims.other_runs(self.scratch)
+    def _read(self, sources: Mapping[str, Reading]) -> tuple[dict[Key, Row], list[Job], bool]:
+        """The manifest's rows with today's paths, every shard's jobs, and whether any path has changed."""
+        found = read_rows(self.manifest).values()
+        moves = find_moves(found, sources, self.folder)
+        moved = (row | {"source": moves[row["source"]]} if row["source"] in moves else row for row in found)
+        rows = {key_of(row): row for row in moved}
+        return rows, make_jobs(sources, rows, self._settings.views, self._settings.version), bool(moves)
+
+    def _clear_stale(self, rows: dict[Key, Row], every: list[Job]) -> list[Row]:
+        """Returns the rows that still hold."""
+        # A failure is forgotten once its file has become a random patch, or has ceased to be one.
+        keys, sources = {job.key for job in every}, {job.source for job in every}
+        kept = [row for key, row in rows.items() if row["output"] or key in keys or key[0] not in sources]
+        if self._settings.format != "webdataset":
+            return kept
+        kept = [row for row in kept if not row["output"] or self._is_done(row)]  # a deleted shard's name is used again
+        names, busy = (
+            {job.name for job in every} | {row["name"] for row in rows.values()},
+            claims.other_runs(self.scratch),
+        )
         for prefix in prefixes_in(self.folder) - {self._key}:
-            if claims.scratch_folder(self.folder, prefix) not in busy:
-                Shards(self.folder, prefix, rows, names)
-        self._shards = Shards(self.folder, self._key, rows, names)
+            if claims.scratch_folder(self.folder, prefix) not in busy:  # this run may make again what a kill left there
+                Shards(self.folder, prefix, kept, names)
+        self._shards = Shards(self.folder, self._key, kept, names)
+        return kept
 
     def _move_in(self, made: Path, job: Job, row: Row) -> dict[str, Any]:
         output = self._layout.output(job, self._settings)

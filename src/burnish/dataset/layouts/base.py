@@ -90,7 +90,7 @@ class Layout:
         """Move `shared_files` out of a job's scratch folder."""
 
     @staticmethod
-    def indexes(dataset: Path, rows: list[Row], settings: Settings) -> Mapping[str, Iterable[bytes]]:
+    def indexes(dataset: Path, rows: Iterable[Row], settings: Settings) -> Mapping[str, Iterable[bytes]]:
         """The files that describe all of `rows` together, each in pieces."""
         return {}
 

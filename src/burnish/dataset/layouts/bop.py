@@ -125,7 +125,8 @@ class Bop(LayoutWithSightings):
                 new.replace(target)
 
     @staticmethod
-    def indexes(dataset: Path, rows: list[Row], settings: Settings) -> Mapping[str, Iterable[bytes]]:
+    def indexes(dataset: Path, rows: Iterable[Row], settings: Settings) -> Mapping[str, Iterable[bytes]]:
+        rows = list(rows)
         models = {int(number): info for row in reversed(rows) for number, info in row["models"].items()}
         cameras = {"camera.json": [as_json(rows[0]["camera"])]} if rows else {}
         return cameras | {"models/models_info.json": [as_json(dict(sorted(models.items())))]}

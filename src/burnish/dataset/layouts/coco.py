@@ -58,7 +58,7 @@ class Coco(LayoutWithSightings):
         return {"transforms.json": as_json(self.transforms()), _INSTANCES: lines.encode()}
 
     @staticmethod
-    def indexes(dataset: Path, rows: list[Row], settings: Settings) -> Mapping[str, Iterable[bytes]]:
+    def indexes(dataset: Path, rows: Iterable[Row], settings: Settings) -> Mapping[str, Iterable[bytes]]:
         whole = [row for row in rows if (dataset / row["output"] / _INSTANCES).exists()]
         return {"annotations.json": _merged(dataset, sorted(whole, key=lambda row: row["number"]), settings)}
 

@@ -59,7 +59,7 @@ class Trellis(_Numbered):
         }
 
     @staticmethod
-    def indexes(dataset: Path, rows: list[Row], settings: Settings) -> Mapping[str, Iterable[bytes]]:
+    def indexes(dataset: Path, rows: Iterable[Row], settings: Settings) -> Mapping[str, Iterable[bytes]]:
         table = csv.writer(text := io.StringIO(), lineterminator="\n")
         table.writerow(["sha256", "local_path", *_TRELLIS_COLUMNS])  # it takes the first for the folder's name
         table.writerows([Path(row["output"]).name, row["source"], *_TRELLIS_COLUMNS.values()] for row in rows)
@@ -78,5 +78,5 @@ class Zero123(_Numbered):
         return {"transforms.json": as_json(self.transforms())}  # the format itself has no place for the lens
 
     @staticmethod
-    def indexes(dataset: Path, rows: list[Row], settings: Settings) -> Mapping[str, Iterable[bytes]]:
+    def indexes(dataset: Path, rows: Iterable[Row], settings: Settings) -> Mapping[str, Iterable[bytes]]:
         return {"valid_paths.json": [as_json([row["output"] for row in rows])]}
