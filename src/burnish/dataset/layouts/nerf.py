@@ -13,8 +13,10 @@ _POINT_CLOUD = "sparse_pc.ply"
 
 
 class Nerfstudio(LayoutWithPoints):
+    most_sampled_views = 32  # enough to see every side; unlike COLMAP, it does not record which view saw a point
+
     def describe(self) -> dict[str, bytes]:
-        points = np.concatenate([self.points[index] for index in range(self.stage.count)])
+        points = np.concatenate(list(self.points.values()))
         return {
             "transforms.json": as_json({"ply_file_path": _POINT_CLOUD} | self.transforms()),
             _POINT_CLOUD: encode_ply(points[:, 2:5], colors=points[:, 5:]),

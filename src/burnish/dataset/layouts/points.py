@@ -18,17 +18,21 @@ _CANDIDATES_A_POINT = 50  # pixels on a grid; to search every pixel would cost a
 class LayoutWithPoints(FolderLayout):
     """`points` has for each shot rows of u, v, x, y, z, red, green and blue."""
 
+    most_sampled_views = _POINTS
+
     def __init__(self, place: Path, stage: Stage, settings: Settings) -> None:
         super().__init__(place, stage, settings)
-        self.points: dict[int, np.ndarray] = {}
+        self.points = dict.fromkeys(range(stage.count), np.empty((0, 8)))
+        firsts = range(0, stage.count, len(stage.times))  # a model that moves is sampled at its first moment
+        self._sampled = firsts[:: -(-len(firsts) // self.most_sampled_views)]
         self.passes.add("depth")
         if _lens_kinds(stage, settings) - {"pinhole", "orthographic"}:
             self.passes.add("position")
 
     def encode(self, index: int, frame: Frame) -> None:
         super().encode(index, frame)
-        frames = len(self.stage.times)  # a model that moves is sampled at its first moment
-        self.points[index] = self._seen(index, frame, 0 if index % frames else -(-_POINTS * frames // self.stage.count))
+        if index in self._sampled:
+            self.points[index] = self._seen(index, frame, -(-_POINTS // len(self._sampled)))
 
     def _seen(self, index: int, frame: Frame, wanted: int) -> np.ndarray:
         coarse = max(1, math.isqrt(frame.depth.size // (_CANDIDATES_A_POINT * wanted + 1)))
@@ -37,7 +41,7 @@ class LayoutWithPoints(FolderLayout):
             covered = np.flatnonzero(grid > 0)
             if len(covered) >= wanted:
                 break
-        chosen = np.random.default_rng(index).choice(covered, min(len(covered), wanted), replace=False)
+        chosen = np.random.default_rng(index).permutation(covered)[:wanted]
         rows, columns = (step * each + step // 2 for each in np.divmod(chosen, grid.shape[1]))
         pixels = np.column_stack([columns + 0.5, rows + 0.5, np.ones(len(rows))])
         if "position" in self.passes:
