@@ -307,3 +307,39 @@ def test_twin_faces_stay_marked_and_lost_points_stay_out_in_a_pose(gltf, load):
     still, morphed, cloud = (item.mesh for item in load(time=0).objects)
     assert still.one_sided.all() and morphed.one_sided.all() and morphed.rest is not morphed
     assert cloud.positions.tolist() == [[0, 0, 1], [1, 0, 1]]
+
+
+def test_frames_of_one_posed_scene_equal_those_of_loaded_ones(gltf, load):
+    puppet(gltf)
+    scene, camera, times = load(), bn.Camera.look_at((3, 2, 12), (1, 0, 0)), (0.1, 0.7, 0.3)
+    options = {"size": 24, "passes": ["depth", "normal", "roughness"]}
+    with bn.Renderer() as renderer:
+        played = list(renderer.render_frames(((scene.pose("Walk", t) or scene, camera) for t in times), **options))
+    for time, frame in zip(times, played, strict=True):
+        loaded = bn.render(load(time=time), camera, **options)
+        assert frame.depth.any() and all(
+            np.array_equal(frame.passes[name], loaded.passes[name]) for name in frame.passes
+        )
+
+
+@pytest.mark.parametrize("is_skinned", [False, True])
+def test_a_flattened_pane_absorbs_by_its_flattened_thickness(gltf, load, is_skinned):
+    volume = {"thicknessFactor": 1, "attenuationDistance": 0.1, "attenuationColor": [0.5] * 3}
+    layers = {"KHR_materials_transmission": {"transmissionFactor": 1}, "KHR_materials_volume": volume}
+    glass = {"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0}}
+    glass["extensions"] = layers | {"KHR_materials_ior": {"ior": 1}}
+    if is_skinned:
+        skinned_quad(gltf, gltf.node(scale=[1, 1, 0.1]), glass)
+    else:
+        gltf.quad(glass, node={"scale": [1, 1, 0.1]})
+    scene = load()
+    scene.environment, scene.background = bn.Environment.load("white"), "env"
+    frame = bn.render(scene, bn.Camera.look_at((0, 0, 9), fov=5), size=4, passes=["radiance"], shadows=False)
+    assert frame.radiance[2, 2, 0] == pytest.approx(0.5, abs=0.02)
+
+
+def test_lines_without_normals_show_colour_plus_emission(gltf, load):
+    look = {"pbrMetallicRoughness": {"baseColorFactor": [0.5, 0.25, 0, 1]}, "emissiveFactor": [1, 0, 0.5]}
+    gltf.shape([[-1, 0, 0], [1, 0, 0]], mode=1, material=gltf.add("materials", **look))
+    pixel = bn.render(load(), bn.Camera.look_at((0, 0, 2)), size=9, passes=["radiance"]).radiance[4, 4]
+    assert pixel.tolist() == pytest.approx([1.5, 0.25, 0.5, 1], abs=0.01)
