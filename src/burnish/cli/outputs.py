@@ -42,6 +42,8 @@ class Output:
         is_moving = is_sequence and suffix in _MOVING
         first = "rgba" if is_moving else pass_for(path)
         others = [name for name in checked_passes(passes or first) if name != first]
+        if "annotations" in others:
+            raise BurnishError("annotations are no picture; `burnish dataset --format coco` or `bop` writes them")
         if others and is_moving:
             raise BurnishError(f"a {suffix} holds colour only; numbered pictures, as from -o frames/, take --passes")
         if suffix in VIDEO_SUFFIXES:

@@ -17,11 +17,13 @@ from burnish.rendering import Frame, Renderer
 from burnish.rendering.diagnosis import diagnose
 from burnish.rendering.options import PASSES, Options
 
+_ARRAYS = [name for name in PASSES if name != "annotations"]
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", type=Path, help="a model (.glb, .gltf, .obj, .ply, .stl) or a patch (.toml)")
     parser.add_argument("-o", "--output", help=".png, .jpg, .webp, .exr or .npy (default: INPUT's name, .png)")
-    parser.add_argument("--passes", metavar="A,B", help=f"also write these as OUTPUT.NAME.exr: {', '.join(PASSES)}")
+    parser.add_argument("--passes", metavar="A,B", help=f"also write these as OUTPUT.NAME.exr: {', '.join(_ARRAYS)}")
     parser.add_argument("--set", action="append", default=[], metavar="NODE.PIN=VALUE", help="override a patch's pin")
     parser.add_argument(
         "--seed", type=int, metavar="N", help="chooses traced noise, and a random patch's scene (default: 0)"
@@ -63,7 +65,8 @@ def run(arguments: argparse.Namespace) -> None:
     is_long = output.is_sequence or arguments.quality == "traced"
     with Renderer(arguments.device) as renderer, progress("Rendering") if is_long else nullcontext() as report:
         frames = _frames(renderer, shots, options | {"size": shots.size}, report or (lambda *_: None))
-        print(f"Wrote {output.write(frames, shots.count, shots.fps)} with {renderer.adapter}")
+        written = output.write(frames, shots.count, shots.fps)
+    print(f"Wrote {written} with {renderer.adapter}")
 
 
 def _frames(renderer: Renderer, shots: Shots, options: dict[str, Any], report: Report) -> Iterator[Frame]:
