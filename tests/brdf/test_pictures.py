@@ -1,5 +1,7 @@
 """What the renderer draws is what the lab evaluates."""
 
+from pathlib import Path
+
 import brdf_reference as reference
 import numpy as np
 
@@ -41,3 +43,14 @@ def test_cook_torrance_takes_half_alpha_for_k_under_an_environment():
     expected = (reference.cook_torrance(lights, view, **values, k=0.125) * lights[:, 2:] * solid_angles).sum()
     np.testing.assert_allclose(seen, expected, rtol=0.02)
     assert expected > 1.3 * bn.Brdf("cook-torrance", **values).albedo(view)[0]
+
+
+def test_the_glass_of_a_copy_of_pbr_shows_what_is_behind():
+    released = (Path(__file__).parent / "released" / "pbr.wgsl").read_text("utf-8")
+    values, white = {"base_color": 1, "transmission": 1, "roughness": 0.3}, bn.Environment.load("white")
+    own, copied, edited = (
+        seen_on_a_floor(bn.Material(model, **values), direction(20), environment=white)
+        for model in ("pbr", released, released + "const EDITED = true;")
+    )
+    np.testing.assert_array_equal(copied, own)
+    np.testing.assert_allclose([own, edited], 1, atol=0.01)
