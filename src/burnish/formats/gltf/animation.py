@@ -96,6 +96,7 @@ class Animations:
             problem = f"it animates {pointer or target.path!r:.200}, which is missing or cannot be animated"
             self._warnings.append((place, problem, "it is ignored"))
             return
+        path: Any
         path, value = found
         name = next(part for part in reversed(path) if isinstance(part, str))
         width = len(value) if isinstance(value, tuple) and name != "weights" else 1

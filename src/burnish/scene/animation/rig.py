@@ -63,7 +63,8 @@ class Shape(NamedTuple):
             }
             if "colors" in surface:
                 surface["colors"] = surface["colors"].clip(0, 1)
-            mesh = Mesh(arrays["positions"], rest.indices, normals=normals, tangents=tangents, **kept | surface)
+            kept.update(surface)
+            mesh = Mesh(arrays["positions"], rest.indices, normals=normals, tangents=tangents, **kept)
             return ShapeState(inputs, mesh, frame)  # a deformed mesh cannot have UVs or colours of its own
         return ShapeState(inputs, rest.deformed(arrays["positions"], normals, tangents), frame)
 
