@@ -6,7 +6,7 @@ import numpy as np
 
 from burnish.scene import Camera
 from burnish.scene.distortion import widest_angle
-from burnish.wgsl import Snippet, Struct, constants
+from burnish.wgsl import Parts, Struct, constants
 
 LENS = Struct(
     "Lens",
@@ -28,7 +28,7 @@ _KINDS = {"LENS_PINHOLE": 0, "LENS_ORTHOGRAPHIC": 1, "LENS_DISTORTED": 2, "LENS_
 _NO_LIMIT = 1e30
 
 
-def lens_parts(may_distort: bool) -> tuple[str | Snippet, ...]:
+def lens_parts(may_distort: bool) -> Parts:
     """For `wgsl.assemble`. Shaders that never meet distortion are quicker without it."""
     return constants(LENS_MAY_DISTORT=may_distort, **_KINDS), LENS.wgsl, "rendering/lens.wgsl"
 

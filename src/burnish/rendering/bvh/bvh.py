@@ -11,7 +11,7 @@ from burnish.rendering.bvh.blas import HEAP, Blas, blases_of
 from burnish.rendering.bvh.placement import inverses_of
 from burnish.rendering.bvh.tlas import Tlas
 from burnish.scene import Mesh
-from burnish.wgsl import Snippet, constants
+from burnish.wgsl import Parts, constants
 
 # A bit of an instance's mask. Its back faces then lose to any face that coincides with them, as a glass's must to
 # the wine in it and to the table under it.
@@ -21,7 +21,7 @@ BACKS_LOSE_TIES = 1 << 31
 class Bvh:
     """Shaders are assembled from `parts` and a `stops_ray` (see traversal.wgsl), and bound to `resources`."""
 
-    parts: tuple[str | Snippet, ...] = (
+    parts: Parts = (
         records.CONSTANTS,
         constants(BACKS_LOSE_TIES=BACKS_LOSE_TIES),
         *(struct.wgsl for struct in (records.NODE, records.TRIANGLE, records.INSTANCE)),

@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from burnish.gpu import AssetCache, Device, Heap, Span, Table
 from burnish.scene import Material, Texture
 from burnish.scene.material import SURFACE_SETTINGS
-from burnish.wgsl import Snippet, Struct, constants
+from burnish.wgsl import Parts, Struct, constants
 
 if TYPE_CHECKING:
     from burnish.rendering.gpu_scene import GpuScene
@@ -36,7 +36,7 @@ _HEAP = "alpha"
 class Cutouts:
     """`parts`, with the scene's, define `opacity_of_hit` (see cutouts.wgsl)."""
 
-    parts: tuple[str | Snippet, ...] = (
+    parts: Parts = (
         constants(**_FLAGS),
         *_CUTOUT.table_parts("load_cutout", "cutout_records"),
         "rendering/bvh/cutouts.wgsl",

@@ -1,11 +1,13 @@
 // Rays through the two-level BVH (see bvh.py). A direction need not have unit length: t counts multiples of it.
-//
-// Slot: the module defines which candidate hits count. solid.wgsl takes them all.
-//     fn stops_ray(instance: u32, instance_mask: u32, triangle: u32, uv: vec2f, is_front: bool) -> bool
 
 #include "wgsl/math.wgsl"
 #include "wgsl/table.wgsl"
 #include "rendering/bvh/offset.wgsl"
+
+// Whether a candidate hit counts. It may read `candidate_t`. solid.wgsl takes them all.
+#slot fn stops_ray(instance: u32, instance_mask: u32, triangle: u32, uv: vec2f, is_front: bool) -> bool
+
+var<private> candidate_t: f32;
 
 @group(1) var bvh_records: texture_2d<u32>;
 @group(1) var<uniform> bvh_root: vec4u;
@@ -174,6 +176,7 @@ fn bvh_traverse(origin: vec3f, direction: vec3f, t_max: f32, mask: u32, wants_an
             let wins_tie = (own_rank == rank) & is_earlier & (hit.instance != NO_HIT);
             if crossing.is_inside & (crossing.t > 0.0) & ((own_rank < rank) | wins_tie) {
                 let uv = bvh_uv(crossing.weights);
+                candidate_t = crossing.t;
                 if stops_ray(instance.x, instance.y, triangle.row, uv, crossing.is_front) {
                     hit = RayHit(crossing.t, instance.x, triangle.row, uv, crossing.is_front);
                     rank = own_rank;

@@ -8,6 +8,7 @@ import numpy as np
 
 from burnish.gpu import AssetCache, Commands, Device, Table
 from burnish.rendering.bvh import BACKS_LOSE_TIES, Bvh
+from burnish.rendering.bvh.cutouts import Cutouts
 from burnish.rendering.gpu_scene import extent, meshes
 from burnish.rendering.gpu_scene.draws import DrawList
 from burnish.rendering.gpu_scene.ground import ground_parts, ground_transform
@@ -99,6 +100,10 @@ class GpuScene:
             self._bvh.update(commands, self.meshes, self.mesh_of, self.transforms, self.masks)
             self._traced = state
         return self._bvh
+
+    @cached_property
+    def cutouts(self) -> Cutouts:
+        return Cutouts(self.device, self.cache)
 
     @cached_property
     def _bvh(self) -> Bvh:
