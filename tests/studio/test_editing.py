@@ -1,5 +1,7 @@
+import random
+
 import pytest
-from studio_helpers import save_outside
+from studio_helpers import model_with_everything, plain_image, save_outside, textured
 
 from burnish.patch import Patch
 from burnish.studio.editor import ConflictError, Editor
@@ -72,3 +74,56 @@ def test_a_model_becomes_a_patch_with_the_same_picture(tab, root):
 def test_the_starter_patch_evaluates(tab):
     state = tab("new_patch")
     assert state["patch"]["error"] is None and state["objects"] == 9
+
+
+def test_undo_retraces_any_edits_and_saves_after_a_restart(patch_file):
+    choose, editor = random.Random(0), Editor.open(patch_file)
+    radii = [0.4]
+    for step in range(30):
+        radii.append(choose.uniform(0.1, 1))
+        editor.apply([["move", "ball", step, 0], ["set", "ball.radius", radii[-1]]])
+        if choose.random() < 0.3:
+            editor.save(patch_file, {"row": [step, step]}, overwrite=False)
+        if choose.random() < 0.3:
+            editor = Editor.resume(editor.draft, editor.folder, editor.folder, editor.path)
+    for radius in reversed(radii):
+        assert editor.patch.get("ball.radius") == radius
+        editor.travel(editor.past, editor.future)
+
+
+def test_restored_work_meets_what_happened_meanwhile(connect, patch_file):
+    clean, edited = connect(), connect()
+    for tab in (clean, edited):
+        tab("open", name=patch_file.name)
+    edited("edit_patch", steps=[["set", "ball.radius", 0.2]])
+    save_outside(patch_file, patch_file.read_text().replace("0.4", "0.3"))
+    followed, kept = (connect()("restore", work=tab.work) for tab in (clean, edited))
+    assert inputs(followed, "ball")["radius"]["values"] == [0.3] and followed["patch"]["canUndo"] and followed["news"]
+    assert inputs(kept, "ball")["radius"]["values"] == [0.2] and "unsaved edits" in kept["patch"]["conflict"]
+
+
+def test_changed_materials_wait_for_their_model_and_their_object(connect, root):
+    first, file = connect(), model_with_everything(root / "away.glb")
+    first("open", name=file.name)
+    first("choose", scene=1)
+    first("edit_material", index=1, preset="gold")
+    first("choose", scene=0)
+    file.unlink()
+    later = connect()
+    assert "away.glb" in later("restore", work=first.work)["model"]["error"]
+    model_with_everything(file)
+    assert later.event()["model"]["error"] is None
+    later("choose", scene=1)
+    assert later("material", index=1)["preset"] == "gold"
+
+
+def test_a_patch_follows_its_models_files(tab, root):
+    (root / "kit").mkdir()
+    for name, content in textured("card", "Paint.png").items():
+        save_outside(root / "kit" / name, content)
+    tab("open", name="kit/card.obj")
+    assert tab("new_patch")["missing"] == ["kit/Paint.png"]
+    for channel in (0, 2):
+        save_outside(root / "kit/paint.PNG", plain_image([channel == 0, 0, channel == 2]))
+        tab.event()
+        assert tab("export", size=[16, 16], shown="albedo")["pixels"][8, 8].argmax() == channel

@@ -119,6 +119,27 @@ def test_uploads_keep_their_folders_and_replace_nothing(upload, root):
     assert (root / "uploads/stühle/maps/wood grain.png").read_bytes() == b"map"
 
 
+def test_a_missing_file_is_stored_only_where_nothing_is(upload, root):
+    before = (root / "wedge.obj").read_bytes()
+    assert upload({"late/map.png": b"map", "wedge.obj": b""}, "?in_place").status == 400
+    assert upload({"../escaped.png": b""}, "?in_place").status == 400
+    assert (root / "wedge.obj").read_bytes() == before and not (root / "late").exists()
+
+
+def test_restored_work_reads_nothing_outside_the_folder(tab):
+    tab("open", name="balls.toml")
+    work = tab.work
+    for change in ({"name": "../private.toml"}, {"folder": ".."}):
+        with pytest.raises(BurnishError, match="outside the studio's folder"):
+            tab("restore", work=work | change)
+    with pytest.raises(BurnishError, match="cannot restore"):
+        tab("restore", work={"name": 3})
+    tab(
+        "restore", work=work | {"dressings": [{"name": "out[0]", "nth": 0, "values": {"normal_map": "../private.png"}}]}
+    )
+    assert not tab("material", index=0)["maps"]
+
+
 def test_refused_uploads_leave_nothing(upload, root, monkeypatch):
     monkeypatch.setattr(uploads, "MOST_BYTES", 1 << 20)
     before = set(root.rglob("*"))

@@ -1,12 +1,16 @@
 import shlex
+import subprocess
 
 import numpy as np
 import pytest
+from studio_helpers import model_with_everything, plain_image, textured
 
 import burnish as bn
 from burnish.images import read_image, write_image
-from burnish.studio.display import viewable
+from burnish.studio import annex, weight
+from burnish.studio.idleness import idle_parameters
 from burnish.studio.painter import cropped
+from burnish.studio.timeline import PATCH_TIME
 
 SIZE = [96, 64]
 VIEW = {"eye": [-1.5, 1, 3], "target": [0, -0.1, 0], "fov": 35}
@@ -70,6 +74,8 @@ def test_bad_requests_get_a_message_and_the_tab_goes_on(tab, root):
 
 
 LOOK = {"view": VIEW, "exposure": -0.5, "rotation": 40, "intensity": 1.5, "shadows": False}
+RUNNING = {"animation": "Slide", "time": 0.5, "shadows": False}
+GROWING = [["add", "Time", "time"], ["set", "time.value", 0.1], ["connect", "time", "ball.radius", False]]
 
 
 @pytest.mark.parametrize(
@@ -81,11 +87,19 @@ LOOK = {"view": VIEW, "exposure": -0.5, "rotation": 40, "intensity": 1.5, "shado
         ("wedge.obj", [("edit_material", {"index": 0, "values": {"base_color": "#00ff00"}})], LOOK, "import"),
         ("balls.toml", [("edit_material", {"index": 1, "preset": "gold"})], {}, "import"),
         ("balls.toml", [("edit_patch", {"steps": [["set", "ball.radius", 0.2]]})], {}, "import"),
+        ("all.glb", [("choose", {"scene": 1, "variant": 0})], RUNNING | {"camera": 0}, "burnish render"),
+        ("all.glb", [("choose", {"up": "z"})], RUNNING, "burnish render"),
+        ("all.glb", [("choose", {"scene": 1}), ("hide", {"index": 1, "hidden": True})], {"shadows": False}, "import"),
+        ("all.glb", [("edit_material", {"index": 0, "preset": "gold"})], RUNNING | {"camera": 0}, "import"),
+        ("balls.toml", [], {"view": VIEW | {"height": 2}}, "import"),
+        ("balls.toml", [], {"view": VIEW, "ground": True, "ground_height": -0.6}, "burnish render"),
+        ("balls.toml", [("edit_patch", {"steps": GROWING})], {"animation": PATCH_TIME, "time": 0.3}, "import"),
         (None, [], {"shadows": False}, "burnish demo"),
         (None, [], LOOK, "import"),
     ],
 )
 def test_the_copied_text_makes_the_saved_picture(tab, root, cli, tmp_path, monkeypatch, name, edits, shot, start):
+    model_with_everything(root / "all.glb")
     tab("open", name=name)
     if "environment" in shot:
         write_image(root / shot["environment"], np.random.default_rng(0).random((8, 16, 3), np.float32))
@@ -104,10 +118,76 @@ def test_the_copied_text_makes_the_saved_picture(tab, root, cli, tmp_path, monke
     assert saved[..., :3].std() > 5 and np.array_equal(read_image(made), saved)
 
 
-def test_passes_become_shades():
-    assert viewable("depth", np.array([[0, 1, 2.0]]), 0).tolist() == [[0, 255, 38]]
-    assert viewable("depth", np.zeros((1, 2)), 0).tolist() == [[0, 0]]
-    assert viewable("normal", np.array([[[0, 0, 1.0], [0, 0, 0]]]), 0).tolist() == [[[128, 128, 255], [0, 0, 0]]]
-    assert viewable("direct_diffuse", np.full((1, 1, 3), 0.25), 1).tolist() == [[[188] * 3]]
-    colours = viewable("id", np.arange(50)[None], 0)[0]
-    assert not colours[0].any() and len(np.unique(colours, axis=0)) == 50
+def test_the_outline_surrounds_its_object(tab):
+    tab("open", name="balls.toml")
+    ids, line = (
+        tab(*call, size=SIZE, **more)["pixels"]
+        for *call, more in [("export", {"shown": "id"}), ("outline", {"index": 1})]
+    )
+    inside, on_line = (ids == ids[32, 58]).all(-1), line[..., 3] > 0
+    assert on_line.any() and not (inside & on_line).any()
+    assert np.array_equal(np.flatnonzero(on_line.any(0))[[0, -1]], np.flatnonzero(inside.any(0))[[0, -1]] + [-1, 1])
+
+
+def test_a_heavy_scene_is_drawn_apart_and_dropped_at_once(tab, connect, root, monkeypatch):
+    tab("open", name="balls.toml")
+    light = tab("export", size=SIZE)["pixels"]
+    monkeypatch.setattr(weight, "_HEAVY", 100)
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(
+        annex.subprocess, "Popen", lambda *words, **more: started.append(start(*words, **more)) or started[-1]
+    )
+    heavy = connect()
+    assert heavy("open", name="balls.toml")["heavy"]
+    stale = heavy.send("picture", size=[8000, 8000])
+    while not started and not heavy.heard:
+        heavy("objects")
+    heavy("picture", size=SIZE, pace="moving")
+    assert heavy.answer(stale) is None and started[0].wait(60) != 0
+    assert np.array_equal(heavy("picture", size=SIZE)["pixels"], light)
+
+
+def test_a_sketch_is_light_and_spans_its_scene():
+    places = [(x, 0, z) for x in range(100) for z in range(100)]
+    ball, scan = bn.Sphere(), bn.Sphere(segments=1024)
+    for objects in ([bn.SceneObject(ball, None, place) for place in places], [bn.SceneObject(scan) for _ in range(4)]):
+        scales, scene = weight.Scales(is_cpu=True), bn.Scene(objects)
+        sketch = scales.sketch(scene)
+        assert scales.weigh(scene).is_heavy and scales.weigh(sketch).cost < 300_000
+        assert np.ptp(sketch.bounds(), axis=0) == pytest.approx(np.ptp(scene.bounds(), axis=0), rel=0.1)
+
+
+def test_the_command_replaces_no_texture_and_reaches_a_neighbouring_folder(tab, root, cli, monkeypatch):
+    (root / "shop/meshes").mkdir(parents=True)
+    for name, content in textured("crate", "../crate.png").items():
+        (root / "shop/meshes" / name).write_bytes(content)
+    (root / "shop/crate.png").write_bytes(texture := plain_image((1, 0, 0)))
+    assert not tab("open", name="shop/meshes/crate.obj")["warnings"]
+    monkeypatch.chdir(root / "shop")
+    assert cli(*shlex.split(tab("recipe", size=SIZE, shadows=False)["text"])[1:]).status == 0
+    assert (root / "shop/crate.png").read_bytes() == texture
+    assert np.array_equal(read_image("crate-render.png"), tab("export", size=SIZE, shadows=False)["pixels"])
+
+
+def test_a_thin_lobe_has_one_ridge(tab):
+    """Going round the mirror direction, the reach of the lobe rises only where it crosses that ridge."""
+    tab("model", slot=0, name="kurt")
+    for azimuth in (0, 35, 135):
+        (lobe,) = tab("lobes", values=[{"mx": 0.02, "my": 0.4, "albedo": 0}], azimuth=azimuth, altitude=45)
+        values = np.array(lobe["values"])
+        for line in (*values[1:], *values.T):
+            is_peak = (line[1:-1] > line[:-2]) & (line[1:-1] > line[2:]) & (line[1:-1] > values.max() / 100)
+            assert is_peak.sum() <= 2
+
+
+@pytest.mark.parametrize(
+    ("model", "values", "idle"),
+    [
+        ("kurt", {}, set()),
+        ("kurt", {"ior": 1.5, "visibility": "max"}, {"f0", "exponent"}),
+        ("phong", {"specular": 0}, {"shininess", "normalized"}),
+        ("cook-torrance", {"roughness": 0}, set()),
+    ],
+)
+def test_idle_parameters(model, values, idle):
+    assert set(idle_parameters(bn.Brdf(model, **values))) == idle

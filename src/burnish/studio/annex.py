@@ -1,4 +1,4 @@
-"""An easel in a process of its own, for heavy scenes: a device cannot be interrupted, but a process can be ended."""
+"""An easel in a process of its own, for long pictures: a device cannot be interrupted, but a process can be ended."""
 
 import asyncio
 import os
@@ -65,7 +65,7 @@ def _ask(process: Any, request: object) -> Any:
         process.stdin.flush()
         return pickle.load(process.stdout)
     except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-        return BurnishError("the process that was drawing this heavy scene has stopped, perhaps for lack of memory")
+        return BurnishError("the process that was drawing this scene has stopped, perhaps for lack of memory")
 
 
 def _reap(process: "subprocess.Popen[bytes]") -> None:

@@ -111,8 +111,9 @@ class BrdfView:
 
     async def lobes(self, values: Values, azimuth: float, altitude: float) -> list[dict[str, Any]]:
         def lobe(brdf: Brdf) -> dict[str, Any]:
-            views, on_grid = curves.lobe(brdf, 90 - altitude, azimuth, _LOBE_RINGS)
-            grid = {"views": views.round(4).tolist(), "values": _luminances(on_grid)}
+            grid = _grid(*curves.lobe(brdf, 90 - altitude, azimuth, _LOBE_RINGS))
+            if brdf.transmits:
+                grid["far"] = _grid(*curves.far_lobe(brdf, 90 - altitude, azimuth, _LOBE_RINGS))
             return grid | {"slice": _curve(*curves.incidence_slice(brdf, 90 - altitude, azimuth, 180))}
 
         return await self._for_each(values, lobe)
@@ -146,6 +147,10 @@ class BrdfView:
 
 def _luminances(colors: np.ndarray) -> Any:
     return (colors @ LUMINANCE).round(5).tolist()
+
+
+def _grid(views: np.ndarray, colors: np.ndarray) -> dict[str, Any]:
+    return {"views": views.round(4).tolist(), "values": _luminances(colors)}
 
 
 def _curve(angles: np.ndarray, colors: np.ndarray) -> dict[str, Any]:

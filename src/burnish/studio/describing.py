@@ -53,7 +53,6 @@ def scene(given: Scene, weight: Weight) -> dict[str, Any]:
         "heavy": weight.is_heavy,
         "lamps": len(given.lights),
         "cameras": [camera.name for camera in given.cameras],
-        "animations": list(given.animations.items()),
         "warnings": given.warnings,
         "own": own,
     }

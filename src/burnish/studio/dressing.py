@@ -64,6 +64,8 @@ def dressed(scene: Scene, dressings: Fitted) -> Scene:
         return scene
     objects = list(scene.objects)
     for index, dressing in dressings:
+        if index >= len(objects):  # a patch may have fewer objects at another time
+            break
         objects[index] = item = objects[index].alone()
         item.material, item.visible = dressing.on(item.material), item.visible and not dressing.hidden
     return dataclasses.replace(scene, objects=objects)

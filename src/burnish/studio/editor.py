@@ -12,6 +12,7 @@ from burnish.patch import Patch
 from burnish.patch.errors import at
 from burnish.scene import Scene
 from burnish.studio.history import Splice, nearest, rebase
+from burnish.studio.timeline import Timeline
 from burnish.studio.watch import Watch, stamp_of
 
 _UNDO_STEPS = 200
@@ -33,11 +34,12 @@ class Draft(msgspec.Struct):
 class Editor:
     """`scene` is the latest that evaluated, and `error` says why the patch as it stands does not."""
 
-    def __init__(self, text: str, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, text: str, folder: Path, root: Path | None = None) -> None:
+        self.folder, self.root = folder, root
         self.text = self._saved_text = text
         self.path: Path | None = None
         self.scene = Scene()
+        self.timeline: Timeline | None = None  # goes with `scene`, if the patch moves
         self.error: BurnishError | None = None
         self.conflict: str | None = None  # why the file on disk is not what is shown
         self.past, self.future = deque[Splice](maxlen=_UNDO_STEPS), deque[Splice]()
@@ -46,18 +48,18 @@ class Editor:
         self.reread()
 
     @classmethod
-    def open(cls, path: Path) -> "Editor":
+    def open(cls, path: Path, root: Path | None = None) -> "Editor":
         stamp = stamp_of(path)  # before reading, so that no save goes unnoticed
         text = read_text(path)
         with at(file=path.name):
-            editor = cls(text, path.parent)
+            editor = cls(text, path.parent, root)
         editor.path, editor._stamp = path, stamp
         return editor
 
     @classmethod
-    def resume(cls, draft: Draft, folder: Path, path: Path | None) -> "Editor":
+    def resume(cls, draft: Draft, folder: Path, root: Path, path: Path | None) -> "Editor":
         """Go on where another editor stopped. `catch_up` then finds what happened to the file meanwhile."""
-        editor = cls(draft.text, folder)
+        editor = cls(draft.text, folder, root)
         editor.path, editor._saved_text = path, draft.saved
         editor.past.extend(draft.past)
         editor.future.extend(draft.future)
@@ -134,7 +136,7 @@ class Editor:
 
     def reread(self) -> None:
         """Evaluate afresh, with none of the models and images that were read before."""
-        self.patch, self.watch = Patch(self.text, folder=self.folder), Watch()
+        self.patch, self.watch = Patch(self.text, folder=self.folder, root=self.root), Watch()
         self._evaluate()
 
     def _advance(self, text: str, gesture: Any = None) -> None:
@@ -172,5 +174,6 @@ class Editor:
         try:
             with self.watch.reading():
                 self.scene, self.error = self.patch.evaluate(), None
+            self.timeline = Timeline(self.text, self.folder, self.root) if self.patch.is_animated else None
         except BurnishError as error:
             self.error = error

@@ -49,10 +49,10 @@ class Folder:
     def name(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
 
-    def reach_of(self, model: Path) -> Path:
-        """The folder under which a model may read. What was dropped keeps to its own drop."""
-        parts = model.relative_to(self.root).parts
-        return self.root.joinpath(*parts[:2]) if parts[0] == UPLOADS and parts[2:] else self.root
+    def reach_of(self, folder: Path) -> Path:
+        """The folder under which a model or a patch in `folder` may read. What was dropped keeps to its own drop."""
+        parts = folder.relative_to(self.root).parts
+        return self.root.joinpath(*parts[:2]) if parts[:1] == (UPLOADS,) and parts[1:] else self.root
 
     def listing(self) -> list[dict[str, str]]:
         """The files that the studio can use, nearest first."""

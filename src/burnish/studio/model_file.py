@@ -23,7 +23,7 @@ class ModelFile:
     """`scene` is the latest that could be read, and `error` says why the file as it stands cannot."""
 
     def __init__(self, path: Path, choices: Choices, root: Path) -> None:
-        self.path, self.choices, self._root = path, choices, root
+        self.path, self.folder, self.root, self.choices = path, path.parent, root, choices
         self.scene = Scene()
         self.offers: dict[str, list[str]] = {"scenes": [], "variants": []}
         self.error: BurnishError | None = None
@@ -31,15 +31,14 @@ class ModelFile:
 
     @property
     def options(self) -> dict[str, Any]:
-        """Those of `bn.load` that give this scene."""
-        reaches_out = any(not path.resolve().is_relative_to(self.path.parent) for path in self.watch.found)
-        return msgspec.to_builtins(self.choices) | ({"root": str(self._root)} if reaches_out else {})
+        """The choices, as keywords of `bn.load`."""
+        return msgspec.to_builtins(self.choices)
 
     def reread(self) -> None:
         self.watch = Watch()
         try:
             with self.watch.reading(self.path):
-                contents = read_model(self.path, root=self._root, **msgspec.to_builtins(self.choices))
+                contents = read_model(self.path, root=self.root, **self.options)
         except BurnishError as error:
             self.error = error
             return

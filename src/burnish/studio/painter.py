@@ -23,6 +23,7 @@ report_progress: ContextVar[Callable[[float], Awaitable[None]]] = ContextVar("re
 _MOTION_SECONDS = 0.05
 _TILE_SECONDS = 0.06  # the longest that a new drag should wait for a refinement to give way
 _TRACE_SECONDS = 0.25  # between pictures, so that a fast device does not spend its time on sending them
+_TILES_AT_ONCE = 4  # a picture in one piece that is larger than this many goes to the annex
 _FEWEST_PIXELS = 16_000
 _TRIANGLES_A_TILE_PIXEL = 8  # each tile goes through all triangles, so more of them call for larger tiles
 
@@ -84,8 +85,13 @@ class Painter:
             sketch = await asyncio.to_thread(self._scales.sketch, scene)
             return await timed(self._motion, sketch, camera, (math.ceil(size[0] * shrink), math.ceil(size[1] * shrink)))
         weight = self._scales.weigh(scene)
-        if weight.is_heavy or _needs_one_piece(scene, camera, options):
+        if weight.is_heavy or options.get("quality") == "traced":
             return await self.whole(scene, camera, size, name, **options)
+        if _needs_one_piece(scene, camera):
+            if math.prod(size) > _TILES_AT_ONCE * self._tile.pixels and self._worker.device.adapter.is_cpu:
+                return await self._annex.call("render", scene, camera, name, options | {"size": size})
+            return await self.whole(scene, camera, size, name, **options)
+        self._annex.close()  # frees the memory of a scene that has gone
         (width, height), bands, top = size, [], 0
         while top < height:
             side = math.isqrt(max(self._tile.pixels, int(weight.cost / _TRIANGLES_A_TILE_PIXEL)))
@@ -105,15 +111,13 @@ class Painter:
     async def _on_easel(self, method: str, scene: Scene, *arguments: Any) -> Any:
         if self._scales.weigh(scene).is_heavy:
             return await self._annex.call(method, scene, *arguments)
-        self._annex.close()  # frees the memory of a heavy scene that has gone
         return await self._worker.run(partial(getattr(self._easel, method), scene, *arguments))
 
 
-def _needs_one_piece(scene: Scene, camera: Camera, options: dict[str, Any]) -> bool:
-    """Glass and a lens's blur see across tiles, a photo spans them, and a trace has steps of its own."""
+def _needs_one_piece(scene: Scene, camera: Camera) -> bool:
+    """Glass and a lens's blur see across tiles, and a photo spans them."""
     has_glass = any(item.material.values.get("transmission") for item in scene.objects)
-    has_lens = bool(getattr(camera, "aperture", 0))
-    return has_glass or has_lens or isinstance(scene.background, Texture) or options.get("quality") == "traced"
+    return has_glass or camera.aperture > 0 or isinstance(scene.background, Texture)
 
 
 def _even_step(length: int, near: int) -> int:

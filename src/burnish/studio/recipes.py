@@ -12,6 +12,7 @@ from burnish.scene.skies import SKIES
 from burnish.studio.folder import Folder
 from burnish.studio.shot import Shot
 from burnish.studio.staging import ground_of
+from burnish.studio.timeline import PATCH_TIME
 from burnish.studio.workpiece import Workpiece
 
 _FLAGS = {"rotation": "env-rotation", "intensity": "env-intensity", "background_blur": "background-blur"}
@@ -40,8 +41,8 @@ def recipe(piece: Workpiece, shot: Shot, folder: Folder) -> dict[str, str]:
 
 def scene_script(piece: Workpiece, shot: Shot | None = None) -> str:
     """Python that makes `scene`, with what was changed by hand."""
-    lines = ["import burnish as bn", *_opening(piece)]
-    if shot and shot.animation is not None:
+    lines = ["import burnish as bn", *_opening(piece, shot.time if shot and shot.animation == PATCH_TIME else None)]
+    if shot and shot.animation not in (None, PATCH_TIME):
         lines.append(f"scene.pose({shot.animation!r}, {shot.time!r})")
     for index, dressing in piece.shown.dressings:
         item = f"scene.objects[{index}]"
@@ -65,7 +66,7 @@ def _output(piece: Workpiece, environment: str | None) -> str:
 
 
 def _beyond_flags(piece: Workpiece, shot: Shot) -> str | None:
-    scene, dressings = piece.shown
+    scene, dressings, _ = piece.shown
     if any(dressing.changes_material for _, dressing in dressings):
         return "a changed material"
     if dressings:
@@ -76,12 +77,10 @@ def _beyond_flags(piece: Workpiece, shot: Shot) -> str | None:
         return "an orthographic view"
     if shot.ground is False and scene.ground:
         return "that the scene's ground is off"
-    if shot.ground_height is not None and ground_of(scene, shot):
-        return "the ground's height"
-    if piece.editor and shot.animation is not None:
+    if piece.editor and shot.animation not in (None, PATCH_TIME):
         return "a pose of this patch"
     changes_scene = shot.view or shot.environment or shot.scene_settings or shot.environment_settings
-    if piece.path is None and (changes_scene or shot.shown != "rgba"):
+    if piece.path is None and (changes_scene or shot.shown != "rgba" or shot.ground_height is not None):
         return "a change to the built-in scene"
     return None
 
@@ -92,8 +91,11 @@ def _unusual_options(shot: Shot) -> dict[str, Any]:
 
 def _command(piece: Workpiece, shot: Shot, environment: str | None, output: str) -> list[str]:
     flags: dict[str, Any] = {"size": "x".join(map(str, shot.size)), "env": environment}
-    flags |= piece.model.options if piece.model else {}
-    flags |= {} if shot.animation is None else {"animation": shot.animation, "time": shot.time}
+    flags |= _reading(piece)
+    if shot.animation is not None:
+        flags |= {"animation": shot.animation != PATCH_TIME and shot.animation, "time": shot.time}
+    if ground_of(piece.shown.scene, shot):
+        flags["ground-height"] = shot.ground_height
     flags |= _view(shot) or {"camera": shot.camera}
     flags |= shot.environment_settings | shot.scene_settings | _unusual_options(shot)
     flags |= {"no-shadows": not flags.pop("shadows", True), "passes": shot.shown != "rgba" and shot.shown}
@@ -141,14 +143,22 @@ def _script(piece: Workpiece, shot: Shot, environment: str | None, output: str) 
     return "\n".join(lines)
 
 
-def _opening(piece: Workpiece) -> list[str]:
-    editor = piece.editor
+def _reading(piece: Workpiece) -> dict[str, Any]:
+    """The options of `bn.load`. It needs a root if a file was read from outside the model's or the patch's folder."""
+    options, source = piece.model.options if piece.model else {}, piece.source
+    if source and not all(path.resolve().is_relative_to(source.folder) for path in source.watch.found):
+        options["root"] = str(source.root)
+    return options
+
+
+def _opening(piece: Workpiece, time: float | None) -> list[str]:
+    editor, options, moment = piece.editor, _reading(piece), {} if time is None else {"time": time}
     if editor and not editor.is_saved:
         text = ["text = (", *(f"    {line!r}" for line in editor.text.splitlines(True) if line.strip()), ")"]
-        return ["", *text, f"scene = bn.Patch(text, folder={str(editor.folder)!r}).evaluate()"]
+        patch = f"bn.Patch(text, {_keywords({'folder': str(editor.folder)} | options)})"
+        return ["", *text, f"scene = {patch}.evaluate({_keywords(moment)})"]
     if piece.path:
-        options = _keywords(piece.model.options) if piece.model else ""
-        return ["", f"scene = bn.load({str(piece.path)!r}{', ' * bool(options)}{options})"]
+        return ["", f"scene = bn.load({', '.join(filter(None, [repr(str(piece.path)), _keywords(options | moment)]))})"]
     return ["from burnish.demo import demo_scene", "", "scene = demo_scene()"]
 
 

@@ -8,11 +8,13 @@ import msgspec
 import numpy as np
 
 from burnish.images import encode_image
+from burnish.images.previews import viewable
 from burnish.rendering.options import TONE_CURVES
 from burnish.scene.presets import PRESETS
 from burnish.scene.skies import SKIES
-from burnish.studio import describing, display, recipes
+from burnish.studio import describing, recipes
 from burnish.studio.folder import Folder
+from burnish.studio.outline import outline
 from burnish.studio.painter import Painter, cropped
 from burnish.studio.shot import Shot
 from burnish.studio.staging import Staged, Stager
@@ -62,7 +64,7 @@ class SceneView:
         """A clear picture with a line round what can be seen of one object."""
         shot, staged = await self._staged(options)
         ids = await self._painter.whole(staged.scene, staged.camera, shot.size, "id", quality="draft")
-        line = await asyncio.to_thread(display.outline, ids == index + 1, 1 + shot.size[1] // _PIXELS_A_LINE_WIDTH)
+        line = await asyncio.to_thread(outline, ids == index + 1, 1 + shot.size[1] // _PIXELS_A_LINE_WIDTH)
         return {"file": await asyncio.to_thread(encode_image, line, ".png")}
 
     def recipe(self, **options: Any) -> dict[str, Any]:
@@ -82,4 +84,4 @@ class SceneView:
 
 def _png(shot: Shot, staged: Staged, pixels: np.ndarray) -> bytes:
     exposure = staged.scene.exposure if shot.exposure is None else shot.exposure
-    return encode_image(display.viewable(shot.shown, pixels, exposure), ".png")
+    return encode_image(viewable(shot.shown, pixels, exposure), ".png")

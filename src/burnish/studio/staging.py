@@ -11,19 +11,23 @@ from burnish.errors import BurnishError
 from burnish.scene import Camera, Environment, Ground, Scene, frame_scene
 from burnish.scene.camera import FOV
 from burnish.scene.skies import SKIES
+from burnish.scene.subject import Subject
 from burnish.studio.dressing import dressed
 from burnish.studio.folder import Folder
-from burnish.studio.shot import Shot, Size, View
+from burnish.studio.shot import Shot, View
+from burnish.studio.timeline import PATCH_TIME, Timeline
 from burnish.studio.watch import Watch
 from burnish.studio.weight import Scales
 from burnish.studio.workpiece import Shown
+
+_POSES_FRAMED = 12
 
 
 class Staged(NamedTuple):
     scene: Scene
     camera: Camera
     view: View  # the like of the camera, for the user to orbit from
-    bounds: np.ndarray  # of the scene as it was read, 2×3
+    bounds: np.ndarray  # of all that is framed, 2×3
     is_framed_apart: bool  # `burnish render` would frame this scene otherwise, so it must be given the view
 
 
@@ -36,7 +40,7 @@ class Stager:
         self._watch = Watch()
         self._environment = lru_cache(1)(self._read_environment)
         self._posed, self._dressed, self._set = lru_cache(1)(_posed), lru_cache(1)(dressed), lru_cache(1)(_set)
-        self._extent, self._framing = lru_cache(1)(self._measure), lru_cache(2)(self._frame)
+        self._subject, self._framing = lru_cache(1)(self._measure), lru_cache(2)(frame_scene)
 
     def load_environment(self, name: str) -> None:
         """Read the environment that later shots will name. After a bad file, the one before stays."""
@@ -57,30 +61,28 @@ class Stager:
 
     def staged(self, shown: Shown, shot: Shot) -> Staged:
         with self._one_at_a_time:
-            plain = shown.scene
-            scene = self._dressed(
-                self._posed(plain, shot.animation, shot.time), shown.dressings if shot.dressed else ()
-            )
-            is_rearranged = shot.animation is not None or any(each.hidden for _, each in shown.dressings)
+            plain, timeline = shown.scene, shown.timeline
+            scene = self._posed(plain, timeline, shot.animation, shot.time)
+            scene = self._dressed(scene, shown.dressings if shot.dressed else ())
             light = scene.environment if shot.environment is None else self._environment(shot.environment)
             scene = self._set(scene, light, shot.surroundings)
-            bounds = self._extent(plain)
+            # All of the motion and the hidden parts are framed, so that the camera stays put while those change.
+            subject, bounds = self._subject(shown._replace(dressings=()), shot.animation)
             if shot.view:
                 return Staged(scene, shot.view.camera, shot.view, bounds, False)
             if shot.camera is not None and shot.camera >= len(scene.cameras):
                 raise BurnishError(f"the scene has no camera {shot.camera}")
             if own := scene.camera if shot.camera is None else scene.cameras[shot.camera]:
                 return Staged(scene, own, _view_like(own, bounds), bounds, False)
-            # The scene is framed at rest and whole, so that the camera stays put while it plays or parts are hidden.
-            camera = self._framing(plain, shot.size)
-            view, is_apart = _view_like(camera, bounds), is_rearranged or self._scales.weigh(plain).is_heavy
+            camera = self._framing(subject, shot.size)
+            view, hides = _view_like(camera, bounds), any(dressing.hidden for _, dressing in shown.dressings)
+            is_apart = hides or shot.animation is not None or self._scales.weigh(plain).is_heavy
             return Staged(scene, view.camera if is_apart else camera, view, bounds, is_apart)
 
-    def _measure(self, scene: Scene) -> np.ndarray:
-        return self._scales.sketch(scene).bounds()
-
-    def _frame(self, scene: Scene, size: Size) -> Camera:
-        return frame_scene(self._scales.sketch(scene), size)
+    def _measure(self, shown: Shown, animation: str | None) -> tuple[Subject, np.ndarray]:
+        times = [0] if animation is None else np.linspace(0, shown.animations.get(animation, 0), _POSES_FRAMED).tolist()
+        subject = Subject(self._scales.sketch(_posed(shown.scene, shown.timeline, animation, time)) for time in times)
+        return subject, subject.bounds()
 
     def _read_environment(self, name: str) -> Environment | None:
         self._watch = Watch()
@@ -93,12 +95,10 @@ class Stager:
             return Environment.load(path)
 
 
-def _posed(scene: Scene, animation: str | None, time: float) -> Scene:
+def _posed(scene: Scene, timeline: Timeline | None, animation: str | None, time: float) -> Scene:
     if animation is None:
         return scene
-    posed = scene.copy()
-    posed.pose(animation, time)
-    return posed
+    return timeline.at(time) if timeline and animation == PATCH_TIME else scene.posed(animation, time)
 
 
 def _set(scene: Scene, environment: Environment | None, shot: Shot) -> Scene:

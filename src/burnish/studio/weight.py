@@ -1,7 +1,6 @@
 """How much work a scene is, and a lighter sketch of one that is too much to draw while things move."""
 
 import dataclasses
-import math
 import random
 from collections import Counter
 from functools import lru_cache
@@ -49,7 +48,7 @@ class Scales:
         if not weight.is_heavy:
             return scene
         # At random, because every nth object of a grid may lie in one row.
-        count = max(math.ceil(weight.objects * _SKETCH / weight.cost), min(weight.objects, _FEWEST_SKETCHED))
+        count = min(weight.objects, max(_FEWEST_SKETCHED, int(weight.objects * _SKETCH / weight.cost)))
         objects = [item.alone() for item in random.Random(0).sample(scene.objects, count)]
         step = round(sum(len(item.mesh.indices) for item in objects) / self._speed / _SKETCH)
         if step > 1:

@@ -18,6 +18,7 @@ from burnish.studio.editor import ConflictError, Draft, Editor
 from burnish.studio.folder import Folder, kind_of
 from burnish.studio.model_file import Choices, ModelFile
 from burnish.studio.shot import converted
+from burnish.studio.timeline import PATCH_SECONDS, PATCH_TIME, Timeline
 from burnish.studio.weight import Scales
 
 _STARTER = Path(__file__).parent / "starter.toml"
@@ -39,6 +40,11 @@ class Shown(NamedTuple):
 
     scene: Scene  # as it was read or evaluated
     dressings: Fitted = ()
+    timeline: Timeline | None = None
+
+    @property
+    def animations(self) -> dict[str, float]:
+        return ({PATCH_TIME: PATCH_SECONDS} if self.timeline else {}) | self.scene.animations
 
 
 class Workpiece:
@@ -75,7 +81,9 @@ class Workpiece:
         if name is None:
             return self._show(None, [])
         path = self._folder.path(name)
-        return self._show(Editor.open(path) if kind_of(path) == "patch" else self._readable(path, Choices()), [])
+        if kind_of(path) == "patch":
+            return self._show(Editor.open(path, self._folder.reach_of(path.parent)), [])
+        return self._show(self._readable(path, Choices()), [])
 
     def restore(self, work: Any) -> dict[str, Any]:
         """Go on with what an earlier socket left. A file that cannot be read now is waited for."""
@@ -83,9 +91,10 @@ class Workpiece:
         path = None if kept.name is None else self._folder.path(kept.name)
         if kept.patch is None:
             return self._show(
-                ModelFile(path, kept.choices, self._folder.reach_of(path)) if path else None, kept.dressings
+                ModelFile(path, kept.choices, self._folder.reach_of(path.parent)) if path else None, kept.dressings
             )
-        editor = Editor.resume(kept.patch, self._folder.path(kept.folder), path)
+        folder = self._folder.path(kept.folder)
+        editor = Editor.resume(kept.patch, folder, self._folder.reach_of(folder), path)
         news = _caught_up(editor)
         return self._show(editor, kept.dressings) | news
 
@@ -93,7 +102,7 @@ class Workpiece:
         """Read the open model again, with another of its scenes, variants or up axes."""
         if self.model is None:
             raise BurnishError("no model is open")
-        wanted = converted(msgspec.to_builtins(self.model.choices) | choices, Choices, "cannot choose that")
+        wanted = converted(self.model.options | choices, Choices, "cannot choose that")
         return self._show(self._readable(self.model.path, wanted), self._dressings)
 
     def new_patch(self, blank: bool = False, animation: str | None = None, time: float = 0) -> dict[str, Any]:
@@ -103,9 +112,9 @@ class Workpiece:
             patch.add("RenderScene", "out")
         elif self.model:
             pose = {} if animation is None else {"animation": animation, "time": time}
-            model = patch.add("LoadModel", "model", path=self.name, **msgspec.to_builtins(self.model.choices), **pose)
+            model = patch.add("LoadModel", "model", path=self.name, **self.model.options, **pose)
             patch.add("RenderScene", "out", objects=model, lights=model if self.shown.scene.lights else None)
-        return self._show(Editor(patch.text, self._folder.root), [])
+        return self._show(Editor(patch.text, self._folder.root, self._folder.root), [])
 
     def edit_patch(self, steps: list[list[Any]], gesture: Any = None) -> dict[str, Any]:
         """After a refusal nothing has changed, `refused` is set, and the patch's `error` says why."""
@@ -176,7 +185,7 @@ class Workpiece:
         return self._dress(index, msgspec.structs.replace(self._dressing(index), hidden=bool(hidden)))
 
     def _dressing(self, index: Any) -> Dressing:
-        scene, dressings = self.shown
+        scene, dressings, _ = self.shown
         Parameter("the object's index", "integer", 0, "", 0, len(scene.objects) - 1).check(index)
         return dict(dressings).get(index) or Dressing(*next(islice(names_of(scene), index, None)))
 
@@ -185,7 +194,7 @@ class Workpiece:
         dressing.on(scene.objects[index].material)  # refuses before anything changes
         others = [each for each in self._dressings if (each.name, each.nth) != (dressing.name, dressing.nth)]
         self._dressings = [*others, dressing] if dressing.changes_material or dressing.hidden else others
-        self.shown = Shown(scene, fitted(self._dressings, scene))
+        self.shown = self.shown._replace(dressings=fitted(self._dressings, scene))
         return self.material(index)
 
     def _open_editor(self) -> Editor:
@@ -195,7 +204,8 @@ class Workpiece:
 
     def _show(self, source: Editor | ModelFile | None, dressings: list[Dressing]) -> dict[str, Any]:
         scene = source.scene if source else demo_scene()
-        self.source, self._dressings, self.shown = source, dressings, Shown(scene, fitted(dressings, scene))
+        self.source, self._dressings = source, dressings
+        self.shown = Shown(scene, fitted(dressings, scene), self.editor.timeline if self.editor else None)
         return self._state()
 
     def _state(self, refusal: PatchError | None = None) -> dict[str, Any]:
@@ -203,6 +213,7 @@ class Workpiece:
         weight = self._scales.weigh(scene)
         return describing.scene(scene, weight) | {
             "name": self.name,
+            "animations": list(self.shown.animations.items()),
             "files": self._names(source.watch.found) if source else [],
             "missing": self._names(source.watch.missing) if source else [],
             "model": model and model.offers | {"choices": model.choices, "error": model.error and str(model.error)},
@@ -215,7 +226,7 @@ class Workpiece:
         return [self._folder.name(path) for path in real if path.is_relative_to(self._folder.root)]
 
     def _readable(self, path: Path, choices: Choices) -> ModelFile:
-        model = ModelFile(path, choices, self._folder.reach_of(path))
+        model = ModelFile(path, choices, self._folder.reach_of(path.parent))
         if model.error:
             raise model.error
         return model

@@ -143,7 +143,8 @@ export class Lobes {
     const near = [Math.cos(turn) * Math.cos(lift), Math.sin(turn) * Math.cos(lift), Math.sin(lift)];
     const up = cross(near, right);
     const lamp = near.map((part, axis) => 0.7 * part + 0.62 * up[axis] - 0.35 * right[axis]);
-    const [above, below] = [ARROW, Math.max(Math.sin(lift) * ARROW, 0.2)];
+    const reachesUnder = this.#light?.altitude < 0 || this.#lobes.some((lobe) => lobe.far);
+    const [above, below] = [ARROW, reachesUnder ? ARROW : Math.max(Math.sin(lift) * ARROW, 0.2)];
     const unit = Math.min((room / 2 - 20) / ARROW, (height - 48) / (above + below));
     const { radius } = scaleFor(this.#kind, this.#lobes);
 
@@ -152,7 +153,7 @@ export class Lobes {
       const project = (point) => [x + dot(point, right) * unit, y - dot(point, up) * unit, dot(point, near)];
       drawFloor(context, project);
       const things = [
-        ...facets(lobe, radius, project, TINTS[index], lamp),
+        ...[lobe, lobe.far].flatMap((side) => (side ? facets(side, radius, project, TINTS[index], lamp) : [])),
         ...vectors(this.#light).flatMap((vector) => arrow(vector, project)),
       ];
       for (const thing of things.sort((a, b) => a.depth - b.depth || 0)) thing.draw(context);

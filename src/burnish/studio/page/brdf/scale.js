@@ -10,7 +10,12 @@ export function ceiling(value) {
 
 /** `radius` is 1 at the top of the scale, and `ticks` are values to mark. A value that is not finite arrives as null. */
 export function scaleFor(kind, lobes) {
-  const top = ceiling(Math.max(0.01, ...lobes.flatMap((lobe) => [...lobe.values.flat(), ...lobe.slice.values])));
+  const top = ceiling(
+    Math.max(
+      0.01,
+      ...lobes.flatMap((lobe) => [...lobe.values.flat(), ...(lobe.far?.values.flat() ?? []), ...lobe.slice.values]),
+    ),
+  );
   const measure = kind === "log" ? (value) => Math.log1p(value / KNEE) : (value) => value;
   const ticks =
     kind === "log"

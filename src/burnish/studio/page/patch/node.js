@@ -83,7 +83,7 @@ export class Node {
     const isMain = (pin, index) =>
       pin.required ||
       pin.name in state.inputs ||
-      pin.name === "name" ||
+      (pin.name === "name" && pin.kind === "choice") ||
       (hasUsual ? USUAL.includes(pin.name) : index < ALWAYS_SHOWN || this.pins.length === ALWAYS_SHOWN + 1);
     this.#main = this.pins.filter(isMain);
     this.#showRows();

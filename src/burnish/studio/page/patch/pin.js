@@ -47,15 +47,14 @@ function pathControl(pin, value, folder, onChange) {
 function valueControl(pin, value, folder, onChange) {
   if (pin.kind === "path") return pathControl(pin, value, folder, onChange);
   if (pin.kind === "choice" || !pin.choices.length) return control(pin, value, onChange);
-  // A colour that also takes words.
+  // A colour or a seed that also takes words.
+  const [other, start] = pin.kind === "color" ? ["colour", "#808080"] : ["number", 0];
   const isWord = typeof value === "string";
-  const words = control(
-    { ...pin, kind: "choice", choices: [...pin.choices, "colour"] },
-    isWord ? value : "colour",
-    (word) => onChange(word === "colour" ? "#808080" : word),
+  const words = control({ ...pin, kind: "choice", choices: [...pin.choices, other] }, isWord ? value : other, (word) =>
+    onChange(word === other ? start : word),
   );
-  const colour = !isWord && control({ ...pin, label: "Colour" }, value, onChange);
-  return Object.assign(html(".stack", {}, words, colour), { set: (next) => colour && colour.set(next) });
+  const figure = !isWord && control({ ...pin, label: sentence(other) }, value, onChange);
+  return Object.assign(html(".stack", {}, words, figure), { set: (next) => figure && figure.set(next) });
 }
 
 /** `update(pin, input)` shows a new state of the pin, or returns false if that needs a new row. */

@@ -15,6 +15,7 @@ export class Sheet {
   content = html(".content");
   element = html(".sheet", { role: "group", "aria-label": "The nodes. Arrow keys move the sheet." }, this.content);
   #own = kept("sheet", { shift: [0, 0], zoom: 1 });
+  #fitted; // the corners that it was fitted to, until the user moves it
 
   constructor(onClick) {
     this.element.addEventListener("pointerdown", (down) => {
@@ -31,6 +32,9 @@ export class Sheet {
     });
     arrows(this.element, (_, x, y) => this.#pan(-x * PIXELS_A_KEY, -y * PIXELS_A_KEY));
     this.content.addEventListener("keyup", ({ key, target }) => key === "Tab" && this.#reveal(target));
+    new ResizeObserver(
+      () => this.#fitted && this.element.clientWidth && this.fit(this.#fitted[0], this.#fitted[1]),
+    ).observe(this.element);
     this.#pan(0, 0);
   }
 
@@ -75,6 +79,7 @@ export class Sheet {
       room.map((side, axis) => Math.round((side - (low[axis] + high[axis]) * zoom) / 2)),
       zoom,
     );
+    this.#fitted = [low, high];
   }
 
   #reveal(element) {
@@ -97,6 +102,7 @@ export class Sheet {
 
   #show(shift, zoom) {
     Object.assign(this.#own, { shift, zoom });
+    this.#fitted = undefined;
     this.content.style.transform = `translate(${shift[0]}px, ${shift[1]}px) scale(${zoom})`;
     this.element.style.backgroundPosition = `${shift[0]}px ${shift[1]}px`;
   }

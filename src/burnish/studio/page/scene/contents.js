@@ -73,7 +73,7 @@ export function contentsPanel(shot) {
   const variants = numberedMenu("Variant", "None", (variant) => choose({ variant }));
   const up = segments({ label: "Up axis", choices: AXES }, "y", (axis) => choose({ up: axis }));
   const animation = player(shot);
-  const element = section("Model", scenes, variants, animation.parts, up);
+  const element = section("File", scenes, variants, animation.parts, up);
 
   function refresh() {
     const { model, animations } = piece;
