@@ -37,6 +37,7 @@ addEventListener("shown", ({ detail, target }) => {
 
 def drag(page, control, start, end):
     """Drag along a control, and return the seconds from letting go to the sharp picture."""
+    control.scroll_into_view_if_needed()
     box = control.bounding_box()
     y = box["y"] + box["height"] / 2
     page.mouse.move(box["x"] + start * box["width"], y)
@@ -77,6 +78,8 @@ def main():
             print(page.locator(".scene aside footer").inner_text().replace("\n\n", " on "))
             measure(page, "Orbit", page.locator(".scene .picture"), (0.4, 0.65))
             measure(page, "Exposure", page.get_by_role("slider", name="Exposure"), (0.3, 0.7))
+            page.get_by_role("button", name="knot", exact=True).click()
+            measure(page, "Roughness", page.get_by_role("slider", name="Roughness", exact=True), (0.1, 0.7))
             measure(page, "Environment rotation", page.get_by_role("slider", name="Rotation"), (0.1, 0.7))
         finally:
             server.terminate()

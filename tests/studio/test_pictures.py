@@ -155,6 +155,9 @@ def test_a_sketch_is_light_and_spans_its_scene():
         sketch = scales.sketch(scene)
         assert scales.weigh(scene).is_heavy and scales.weigh(sketch).cost < 300_000
         assert np.ptp(sketch.bounds(), axis=0) == pytest.approx(np.ptp(scene.bounds(), axis=0), rel=0.1)
+    close_up = bn.Camera.look_at((50, 3, 50), (50, 0, 50))
+    grid = bn.Scene([bn.SceneObject(ball, None, place) for place in places])
+    assert [50, 0, 50] in [item.transform[:3, 3].tolist() for item in scales.sketch(grid, close_up).objects]
 
 
 def test_the_command_replaces_no_texture_and_reaches_a_neighbouring_folder(tab, root, cli, monkeypatch):

@@ -1,9 +1,12 @@
 """In the browser: what is on show is how things are, or says that it is not."""
 
+import math
+
 import pytest
 from studio_helpers import MIDDLE, MODEL, colour_at, differing, plain_image, save_outside, textured
 
-from burnish.patch import Patch
+from burnish.patch import Patch, node
+from burnish.patch.registry import NODE_TYPES
 
 expect = pytest.importorskip("playwright.sync_api", reason="the browser tests need Playwright").expect
 
@@ -49,6 +52,21 @@ def test_a_heavy_node_says_so_and_undo_frees_the_picture(visit):
     expect(page.locator(".preview .picture")).to_have_attribute("data-state", "refining")
     assert differing(page.after(lambda: page.press_button("Undo")), light) < 1e-3
     expect(page.node("row", ".heavy")).to_be_hidden()
+
+
+def test_undo_stops_an_evaluation_that_would_not_end(visit, patch_file, monkeypatch):
+    @node
+    def Dawdle(steps: int = 0) -> float:
+        return float(sum(math.sin(step) for step in range(steps)))
+
+    monkeypatch.setitem(NODE_TYPES, "Dawdle", NODE_TYPES.pop("Dawdle"))  # for this test only
+    patch_file.write_text(patch_file.read_text() + '[nodes.slow]\ntype = "Dawdle"\n')
+    page = visit("patch")
+    page.open(patch_file.name)
+    page.type_figure("Steps", 10**10)
+    page.press_button("Undo")
+    expect(page.slider("Steps")).to_have_attribute("aria-valuenow", "0")
+    expect(page.locator(".notice")).to_have_count(0)
 
 
 def test_the_brdf_view_plots_channels_and_dims_what_does_nothing(visit):

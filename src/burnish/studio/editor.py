@@ -12,6 +12,7 @@ from burnish.patch import Patch
 from burnish.patch.errors import at
 from burnish.scene import Scene
 from burnish.studio.history import Splice, nearest, rebase
+from burnish.studio.stoppable import Stoppable, Stopped
 from burnish.studio.timeline import Timeline
 from burnish.studio.watch import Watch, stamp_of
 
@@ -43,6 +44,7 @@ class Editor:
         self.error: BurnishError | None = None
         self.conflict: str | None = None  # why the file on disk is not what is shown
         self.past, self.future = deque[Splice](maxlen=_UNDO_STEPS), deque[Splice]()
+        self.evaluation = Stoppable()
         self._stamp: object = None
         self._gesture: object = None
         self.reread()
@@ -173,7 +175,9 @@ class Editor:
     def _evaluate(self) -> None:
         try:
             with self.watch.reading():
-                self.scene, self.error = self.patch.evaluate(), None
+                self.scene, self.error = self.evaluation.run(self.patch.evaluate), None
             self.timeline = Timeline(self.text, self.folder, self.root) if self.patch.is_animated else None
         except BurnishError as error:
             self.error = error
+        except Stopped:
+            self.error = BurnishError("Evaluating the patch was stopped. The next edit starts it again.")

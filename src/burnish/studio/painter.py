@@ -82,7 +82,7 @@ class Painter:
 
         if pace == "moving":
             shrink = min(1, math.sqrt(self._motion.pixels / math.prod(size)))
-            sketch = await asyncio.to_thread(self._scales.sketch, scene)
+            sketch = await asyncio.to_thread(self._scales.sketch, scene, camera)
             return await timed(self._motion, sketch, camera, (math.ceil(size[0] * shrink), math.ceil(size[1] * shrink)))
         weight = self._scales.weigh(scene)
         if weight.is_heavy or options.get("quality") == "traced":

@@ -88,18 +88,33 @@ class Tab:
         }
 
     async def serve(self) -> None:
-        watching = asyncio.create_task(self._watch_files())
+        calls = asyncio.Queue[_Call]()
+        tasks = [asyncio.create_task(self._watch_files()), asyncio.create_task(self._take_each(calls))]
         try:
             async for message in self._socket:
-                if message.type is WSMsgType.TEXT:
-                    await self._take(msgspec.json.decode(message.data, type=_Call))
+                if message.type is not WSMsgType.TEXT:
+                    continue
+                call = msgspec.json.decode(message.data, type=_Call)
+                if call.name == "hurry":  # a newer edit is waiting, so this must not wait its turn
+                    await self._answer(call, self._hurry)
+                else:
+                    calls.put_nowait(call)
         except msgspec.DecodeError as error:
             await self._socket.close(code=1007, message=str(error)[:60].encode())
         finally:
-            for task in (watching, *self._running.values()):
+            await self._hurry()
+            for task in (*tasks, *self._running.values()):
                 task.cancel()
             self._scene.close()
             self._brdf.close()
+
+    async def _hurry(self) -> None:
+        if self._piece.editor:
+            self._piece.editor.evaluation.stop()
+
+    async def _take_each(self, calls: asyncio.Queue[_Call]) -> None:
+        while True:
+            await self._take(await calls.get())
 
     async def _take(self, call: _Call) -> None:
         if call.name in self._newest_only:

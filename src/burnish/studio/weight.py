@@ -1,14 +1,13 @@
 """How much work a scene is, and a lighter sketch of one that is too much to draw while things move."""
 
 import dataclasses
-import random
 from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from burnish.scene import Mesh, Scene
+from burnish.scene import Camera, Mesh, Scene
 
 # Costs are in triangles drawn by a CPU. A heavy scene takes it more than a second for each picture.
 _HEAVY = 3_000_000
@@ -34,7 +33,7 @@ class Scales:
     def __init__(self, is_cpu: bool) -> None:
         self._speed = 1 if is_cpu else _GPU_SPEED
         self.weigh = lru_cache(2)(self._weigh)
-        self.sketch = lru_cache(1)(self._sketch)
+        self._places = lru_cache(1)(_places)
         self._thinned = lru_cache(_FEWEST_SKETCHED)(_thinned)
 
     def _weigh(self, scene: Scene) -> Weight:
@@ -42,19 +41,33 @@ class Scales:
         triangles = sum(len(mesh.indices) * count for mesh, count in uses.items())
         return Weight(len(scene.objects), triangles, triangles / self._speed + _COST_OF_AN_OBJECT * len(scene.objects))
 
-    def _sketch(self, scene: Scene) -> Scene:
+    def sketch(self, scene: Scene, camera: Camera | None = None) -> Scene:
         """The scene itself unless it is heavy, and otherwise some of its objects, or some of their triangles."""
         weight = self.weigh(scene)
         if not weight.is_heavy:
             return scene
-        # At random, because every nth object of a grid may lie in one row.
-        count = min(weight.objects, max(_FEWEST_SKETCHED, int(weight.objects * _SKETCH / weight.cost)))
-        objects = [item.alone() for item in random.Random(0).sample(scene.objects, count)]
+        # At random, because every nth object of a grid may lie in one row; but first those that the camera faces.
+        order = np.random.default_rng(0).permutation(weight.objects)
+        if camera:
+            order = order[np.argsort(~_is_faced(self._places(scene), camera)[order], kind="stable")]
+        count = max(_FEWEST_SKETCHED, int(weight.objects * _SKETCH / weight.cost))
+        objects = [scene.objects[index].alone() for index in np.sort(order[:count])]
         step = round(sum(len(item.mesh.indices) for item in objects) / self._speed / _SKETCH)
         if step > 1:
             for item in objects:
                 item.mesh = self._thinned(item.mesh, step)
         return dataclasses.replace(scene, objects=objects)
+
+
+def _places(scene: Scene) -> np.ndarray:
+    return np.array([item.transform for item in scene.objects])[:, :3, 3]
+
+
+def _is_faced(places: np.ndarray, camera: Camera) -> np.ndarray:
+    """Whether each lies within a square picture that is a little larger than the camera's is high."""
+    x, y, z = ((places - camera.eye) @ camera.world_from_camera[:3, :3]).T
+    reach = 0.75 / camera.intrinsics(1)[1, 1] * (1 if camera.is_orthographic else -z)
+    return np.maximum(np.abs(x), np.abs(y)) < reach
 
 
 def _thinned(mesh: Mesh, step: int) -> Mesh:

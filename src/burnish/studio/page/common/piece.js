@@ -1,10 +1,11 @@
 // What this tab has open, as studio/workpiece.py last described it, and the changes that are on their way there.
 
 import { download } from "./dom.js";
-import { call, CutOffError, listen, offers, status } from "./link.js";
+import { call, CutOffError, listen, offers, status, unlessCutOff } from "./link.js";
 import { busy, clearErrors, complain, confirm, notify } from "./notices.js";
 import { kept } from "./state.js";
 
+const MILLISECONDS_OF_PATIENCE = 200;
 const EDITS = ["edit_patch", "edit_material", "hide"];
 
 /** @type {{ work: Work | null, unanswered: { name: string, options: object }[] }} */
@@ -43,7 +44,11 @@ export function change(name, options, key = null) {
   }
   const asked = { name, options };
   if (EDITS.includes(name)) own.unanswered.push(asked);
+  // The evaluation of an earlier edit is stale now, and may be a long one.
+  const hurry = () => name === "edit_patch" && call("hurry").catch(unlessCutOff);
+  const hurrying = setInterval(hurry, MILLISECONDS_OF_PATIENCE);
   const answer = queue.then(() => {
+    clearInterval(hurrying);
     entry.isSent = true;
     return call(name, asked.options).finally(() => {
       if (status === "joined") own.unanswered = own.unanswered.filter((other) => other !== asked);

@@ -68,7 +68,10 @@ function cameraSteps(view) {
 /** `pose()` gives the animation and the time that the Scene view shows. */
 export function patchView(pose) {
   const own = kept("patch", { view: null });
-  const graph = new Graph(edit);
+  const graph = new Graph((steps, gesture) => {
+    history[0].disabled = false; // an edit can be undone while it is still being evaluated
+    return edit(steps, gesture);
+  });
   const picture = new Picture("picture", () => ({ view: own.view }));
   const orbit = new Orbit(picture, own, showView);
   const viewBar = html(
