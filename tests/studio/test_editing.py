@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from studio_helpers import model_with_everything, plain_image, save_outside, textured
+from studio_helpers import MODEL, model_with_everything, plain_image, save_outside, textured
 
 from burnish.patch import Patch
 from burnish.studio.editor import ConflictError, Editor
@@ -127,3 +127,23 @@ def test_a_patch_follows_its_models_files(tab, root):
         save_outside(root / "kit/paint.PNG", plain_image([channel == 0, 0, channel == 2]))
         tab.event()
         assert tab("export", size=[16, 16], shown="albedo")["pixels"][8, 8].argmax() == channel
+
+
+@pytest.mark.parametrize(
+    ("node", "pin", "name", "content"),
+    [
+        ("Environment", "path", "later.hdr", plain_image(1, ".hdr")),
+        ("Environment", "path", "later.exr", plain_image(1, ".exr")),
+        ("LoadImage", "path", "later.png", plain_image(1)),
+        ("LoadModel", "path", "later.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"),
+        ("CustomMaterial", "model", "later.wgsl", MODEL.encode()),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_patch_sees_each_kind_of_file_appear_and_change(tab, patch_file, root, node, pin, name, content):
+    patch_file.write_text(patch_file.read_text() + f'[nodes.late]\ntype = "{node}"\n{pin} = "{name}"\n')
+    assert tab("open", name=patch_file.name)["missing"] == [name]
+    save_outside(root / name, content)
+    assert tab.event()["patch"]["error"] is None
+    (root / name).write_bytes(b"")
+    assert tab.event()["patch"]["error"]["node"] == "late"
