@@ -19,7 +19,7 @@ from pathlib import Path
 import numpy as np
 
 DRIVERS = Path(__file__).parent / "drivers"
-PEERS = ("pygfx", "pyrender", "f3d")
+PEERS = ("filament", "pygfx", "pyrender", "f3d")
 MADE = ("small", "million", "crowd")
 
 

@@ -1,11 +1,5 @@
-from types import SimpleNamespace
+"""Ambient occlusion, soft shadows and radiosity, kept in probes on the scene's surfaces. docs/lighting.md has the method."""
 
-NO_PROBES = SimpleNamespace(parts=("rendering/raster/probes/none.wgsl",), resources={})
+from burnish.rendering.raster.probes.bake import NO_PROBES, Probes
 
-
-class Probes:
-    def __init__(self, *a):
-        pass
-
-    def current(self, c):
-        return NO_PROBES
+__all__ = ["NO_PROBES", "Probes"]

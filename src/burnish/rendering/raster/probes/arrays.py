@@ -1,6 +1,4 @@
-"""Array steps that the bake shares. All take time in proportion to their input."""
-
-from collections.abc import Hashable, Iterable
+"""Array steps for laying out probes. All take time in proportion to their input."""
 
 import numpy as np
 
@@ -20,20 +18,8 @@ def ragged(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return owners, np.arange(len(owners)) - starts_of(counts)[owners]
 
 
-def numbered(items: Iterable[Hashable]) -> tuple[np.ndarray, np.ndarray]:
-    """Where each distinct item first appears, and each item's number among them."""
-    seen: dict[Hashable, int] = {}
-    numbers = np.array([seen.setdefault(item, len(seen)) for item in items], np.intp)
-    return np.unique(numbers, return_index=True)[1], numbers
-
-
 def lengths(vectors: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
-
-
-def units(vectors: np.ndarray) -> np.ndarray:
-    """Scaled to length 1, or zero."""
-    return vectors / np.maximum(lengths(vectors), 1e-30)[..., None]
 
 
 def blend(corners: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -51,7 +37,7 @@ def cell_keys(points: np.ndarray, cell: np.ndarray | float, *labels: np.ndarray)
 
 
 def leaders(keys: np.ndarray) -> np.ndarray:
-    """For each key, the index of one chosen item with that key. A hash table, several times faster than sorting."""
+    """For each key, the index of the last item with that key. A hash table, several times faster than sorting."""
     chosen = np.empty(len(keys), np.int32)
     waiting = np.arange(len(keys), dtype=np.int32)
     bits = min(len(keys).bit_length() + 1, 21)

@@ -1,0 +1,125 @@
+// Trace the probes' rays: x counts probes and y their rays, so that neighbouring threads look the same way.
+
+#include "rendering/raster/probes/surfel.wgsl"
+
+// emitters.wgsl, or no_emitters.wgsl beside it.
+#slot fn toward_emitter(surfel: Surfel, u: vec3f) -> LightRay
+#slot fn share_of_emission(surfel: Surfel, direction: vec3f, hit: RayHit) -> f32
+
+@group(0) var<storage, read_write> ray_results: array<vec2u>;
+@group(0) var<storage, read_write> light_results: array<vec2u>;  // the tint and whether it arrived; its light
+@group(0) var<storage> enclosed: array<u32>;                     // their count, and then those probes
+@group(3) var<uniform> ray_kind: vec4u;
+
+const BLOCKERS = MASK_OPAQUE | MASK_CUT_OUT | MASK_BLENDED | MASK_GLASS;
+
+struct LightRay {
+    direction: vec3f,
+    reach: f32,
+    light: vec3f,  // what a white surface that faces it would show
+}
+
+var<private> ray_chance: f32;  // a surface that is less opaque than this lets the ray by
+var<private> ray_tint: vec3f;
+var<private> ray_fresnel: f32;  // 1 where glass's reflection counts as lost
+var<private> ray_heading: vec3f;
+
+// Counted within the layout, for a follower too.
+fn probe_in_layout(placement: Placement, near: NearNodes) -> u32 {
+    let node = nearest_of(near);
+    return select(0u, load_anchor_at(placement.first_anchor + node * ANCHOR_TEXELS).probe, placement.probes > 0u);
+}
+
+fn stops_ray(instance: u32, instance_mask: u32, triangle: u32, uv: vec2f, is_front: bool) -> bool {
+    let opacity = opacity_along_rays(instance, instance_mask, triangle, uv, is_front);
+    // Each layer draws its own lot.
+    let is_there = opacity > select(0.0, fract(ray_chance + 0.618034 * f32(2u * instance + u32(is_front))), SCENE_HAS_ALPHA);
+    if SCENE_HAS_GLASS && is_there && (instance_mask & MASK_GLASS) != 0u {
+        let placement = load_placement(instance);
+        let probe = placement.first_probe + probe_in_layout(placement, near_in_layout(placement, triangle, vec3f(1.0 - uv.x - uv.y, uv)));
+        let slant = 1.0 - abs(dot(load_surfel(probe).face_normal, ray_heading));
+        let reflected = 0.04 + 0.96 * slant * slant * slant * slant * slant;
+        ray_tint *= load_finish(probe).passed * (1.0 - reflected * ray_fresnel);
+        return false;
+    }
+    return is_there;
+}
+
+fn light_ray(surfel: Surfel, slot: vec4u) -> LightRay {
+    let shift = shift_of(surfel);
+    let count = f32(slot.w);
+    let u = vec2f((f32(slot.z) + shift.x) / count, fract(f32(slot.z) * 0.618034 + shift.y));
+    if slot.x == TOWARD_SOURCE {
+        let direction = source_point(slot.y, slot.w * surfel.color + slot.z);
+        return LightRay(direction, 1e30, environment_source(slot.y).irradiance / (PI * count));
+    }
+    if LAMPS_COUNTED > 0u && slot.x == TOWARD_LAMP {
+        // With more lamps than rays, a ray stands for several.
+        let index = select(slot.z, u32(u.x * f32(lamp_set.count)), lamp_set.count > slot.w);
+        let lamp = lamp_set.lamps[index];
+        let arriving = arriving_from(lamp, surfel.position);
+        let reach = select(distance(lamp.position, surfel.position), 1e30, lamp.inverse_range < 0.0);
+        // A lamp that all but touches a probe must not flood its whole patch.
+        let bounded = reach * reach / (reach * reach + 0.3 * surfel.spacing * surfel.spacing);
+        let light = arriving.irradiance * (select(bounded, 1.0, reach > 1e15) * f32(lamp_set.count) / (PI * count));
+        return LightRay(arriving.toward, select(0.0, reach, index < lamp_set.shadowed_count), light);
+    }
+    if HAS_AREA_LAMPS && slot.x == TOWARD_AREA {
+        // Every fourth light shares a byte, and the rays for it.
+        let sharing = f32((lamp_set.area_count - slot.y + 3u) / 4u);
+        let lamp = area_lamps[slot.y + 4u * u32(u.x * sharing)];
+        let offset = lamp.centre + lamp.across * (2.0 * fract(u.x * sharing) - 1.0) + lamp.up * (2.0 * u.y - 1.0) - surfel.position;
+        let direction = normalize_or(offset, surfel.face_normal);
+        let area = cross(lamp.across, lamp.up) * (4.0 * sharing / count);
+        let light = lamp.radiance * max(-dot(direction, area), 0.0) / (PI * dot(offset, offset) + length(area));
+        return LightRay(direction, select(0.0, length(offset), lamp.casts_shadows != 0u), light);
+    }
+    return toward_emitter(surfel, vec3f(fract(f32(slot.z) * 0.7548777 + shift.y), fract(f32(slot.z) * 0.5698403 + shift.x), u.x));
+}
+
+fn met(surfel: Surfel, direction: vec3f, hit: RayHit) -> vec2u {
+    let placement = load_placement(hit.instance);
+    let near = near_in_layout(placement, hit.triangle, vec3f(1.0 - hit.uv.x - hit.uv.y, hit.uv));
+    var probe = node_numbers(placement, vec3u(probe_in_layout(placement, near)), hit.is_front).x;
+    let is_bare = placement.probes == 0u || !(hit.is_front || placement.has_back);
+    if HAS_TILED_FLOOR && !is_bare && is_on_tiles(hit.instance, load_surfel(probe).face_normal) {
+        probe = nearest_of(near_in_tiles(place_on_floor(surfel.position + direction * hit.t)));
+    }
+    var flags = select(0u, MET_BARE_BACK, is_bare) | select(0u, MET_WALL, near.is_wall && !is_bare);
+    flags |= select(0u, MET_INSIDE, !hit.is_front && (is_bare || hit.instance != surfel.instance));
+    let emitted = load_finish(probe).emission * select(share_of_emission(surfel, direction, hit), 0.0, is_bare);
+    return vec2u(probe | flags | length_code(hit.t / surfel.spacing) << LENGTH_SHIFT, pack_light(emitted));
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(@builtin(global_invocation_id) thread: vec3u) {
+    let is_enclosed = ray_kind.x == ENCLOSED_RAYS;
+    let is_light = ray_kind.x == LIGHT_RAYS;
+    // Spare threads repeat the last probe: on a software driver, a return would mask every step after it.
+    let listed = min(thread.x, select(probe_set.probes, enclosed[0], is_enclosed) - 1u);
+    let probe = select(listed, enclosed[1u + listed], is_enclosed);
+    let surfel = load_surfel(probe);
+    let frame = probe_frame(surfel.normal_word);
+    let rays = select(bake.rays, bake.enclosed_rays, is_enclosed);
+
+    var ray = LightRay(frame * ray_direction(shift_of(surfel), thread.y, rays), 1e30, vec3f(1.0));
+    if is_light {
+        ray = light_ray(surfel, bake.light_slots[thread.y]);
+    }
+    let cosine = max(dot(frame[2], ray.direction), 0.0) * over_the_face(surfel, ray.direction);
+    let is_useful = cosine > 0.0 && max3(ray.light) > 0.0;
+    ray_chance = fract(0.7548777 * f32(thread.y) + shift_of(surfel).x);
+    ray_tint = vec3f(1.0);
+    ray_fresnel = f32(is_light);
+    ray_heading = ray.direction;
+    let hit = closest_hit(surfel.position, ray.direction, select(0.0, ray.reach, is_useful), BLOCKERS);
+    let has_escaped = hit.instance == NO_HIT;
+    let tint = pack4x8unorm(vec4f(ray_tint, 1.0));
+    if is_light {
+        light_results[ray_slot(probe, thread.y)] = vec2u(select(0u, tint, has_escaped), pack_light(ray.light * cosine));
+    } else if has_escaped {
+        ray_results[ray_slot(probe, thread.y)] = vec2u(select(UNDER_FACE, ESCAPED, is_useful), tint);
+    } else {
+        ray_results[ray_slot(probe, thread.y)] = met(surfel, ray.direction, hit);
+    }
+}
