@@ -31,6 +31,8 @@ def pass_for(path: PathLike) -> str:
 class Frame:
     """Each pass that was asked for is an attribute, such as `frame.rgba` or `frame.depth`. Row 0 is the top."""
 
+    samples: int | None = None  # the paths that were traced for each pixel; None if it was rasterised
+
     def __init__(self, camera: Camera, passes: dict[str, np.ndarray]) -> None:
         self.camera = camera
         self.passes = passes

@@ -19,6 +19,7 @@ from burnish.rendering.raster.plan import MOST_VIEWS
 from burnish.rendering.readback import Readback, Staging
 from burnish.rendering.residence import Residence
 from burnish.rendering.stream import Shot, View
+from burnish.rendering.traced import traced_frames
 from burnish.rendering.views import Tile
 from burnish.scene import Camera, Scene, frame_scene
 
@@ -64,7 +65,7 @@ class Renderer:
         return frame
 
     def render_views(self, scene: Scene, cameras: Iterable[Camera], **options: Any) -> Iterator[Frame]:
-        """A frame for each camera, in order and in bounded memory, of the scene as it is when the first is asked for."""
+        """A frame for each camera, in order and in bounded memory, of the scene as it is at the first of them."""
         _check_scene(scene)
         if not isinstance(cameras, Iterable):
             raise BurnishError(f"render_views needs a list of cameras, such as bn.orbit gives, not {cameras!r:.60}")
@@ -80,6 +81,11 @@ class Renderer:
             raise BurnishError(f"render_frames needs pairs of a scene and a camera, not {steps!r:.60}")
         checked = Options.of(options)
         return self._frames((self._view_of(step, checked) for step in steps), checked)
+
+    def render_progressive(self, scene: Scene, camera: Camera | None = None, **options: Any) -> Iterator[Frame]:
+        """Traced frames of the scene as it is now, with ever more `frame.samples`. The last is what `render` gives."""
+        checked = Options.of({"quality": "traced", **options})
+        return self._frames([self._view_of((scene, camera), checked)], checked, is_progressive=True)
 
     def _captured(self, scene: Scene, options: Options) -> tuple[Any, Any]:
         refuse_after_fork()
@@ -103,7 +109,12 @@ class Renderer:
             camera = scene.camera or frame_scene(scene, stream.picture_size(options.size, None, scene.background))
         return View(*self._captured(scene, options), camera)
 
-    def _frames(self, views: Iterable[View], options: Options) -> Iterator[Frame]:
+    def _frames(self, views: Iterable[View], options: Options, is_progressive: bool = False) -> Iterator[Frame]:
+        if options.quality == "traced" and options.is_lit:
+            return traced_frames(views, options, self._rasterised, is_progressive)
+        return self._rasterised(views, options)
+
+    def _rasterised(self, views: Iterable[View], options: Options) -> Iterator[Frame]:
         shots = stream.shots(views, options.size, 1 if self._device.adapter.is_cpu else MOST_VIEWS)
         return stream.frames(self._tiles(shots, options))
 

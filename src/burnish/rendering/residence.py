@@ -10,6 +10,7 @@ from burnish.gpu import AssetCache, Device
 from burnish.rendering.gpu_scene import GpuScene
 from burnish.rendering.raster import RasterIntegrator, Workspace
 from burnish.rendering.snapshot import Snapshot
+from burnish.rendering.traced import PathIntegrator
 from burnish.scene import Scene
 
 SCENES_KEPT = 4
@@ -24,6 +25,10 @@ class Integrators:
     @cached_property
     def raster(self) -> RasterIntegrator:
         return RasterIntegrator(self.scene, self._workspace)
+
+    @cached_property
+    def traced(self) -> PathIntegrator:
+        return PathIntegrator(self.scene, self._workspace)
 
 
 class Resident:
