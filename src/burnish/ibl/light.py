@@ -80,6 +80,7 @@ class EnvironmentLight:
         self._maps = maps = self._cache.get(environment.pixels, "filtered", self._new_maps)
         self.sources: list[BrightSource] = maps.sources
         self.directions: np.ndarray = maps.directions @ turn_about_y(environment.rotation).T
+        self.intensity = environment.intensity
         self.brightness = maps.brightness * environment.intensity  # about the most that a white surface shows
         self._device.write(self._uniform, self._record())
         self.resources = {

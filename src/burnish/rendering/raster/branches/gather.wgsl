@@ -7,12 +7,14 @@
 @group(0) var<storage, read_write> results: array<vec4f>;
 
 const INDIRECT_SPECULAR = 4u;  // its channel in `results`
+const SOFTENING = 0.14;        // the weight of a sharp branch's neighbours, which stands in for anti-aliasing
 
 // A box one pattern wide takes each of its points once. It is centred by halving its outermost pixels.
 fn pattern_mean(slot: u32, centre: vec2u, own: Found, side: u32) -> Found {
     var sum = Found(own.light, own.escaped, own.through, own.kin);
     var total = 1.0;
-    let reach = i32(side / 2u);
+    let reach = max(i32(side / 2u), 1);
+    let rim = select(0.5, SOFTENING, side == 1u);
     for (var y = -reach; y <= reach; y++) {
         for (var x = -reach; x <= reach; x++) {
             let place = vec2u(vec2i(centre) + vec2i(x, y));
@@ -20,7 +22,7 @@ fn pattern_mean(slot: u32, centre: vec2u, own: Found, side: u32) -> Found {
             let link = branch_links[work >> COUNT_BITS][own.kin & 1u];
             let other = found[link - 1u];
             if (x != 0 || y != 0) && is_in_rect(slot, place) && (work & 7u) != 0u && link != 0u && other.kin == own.kin {
-                let weight = select(1.0, 0.5, abs(x) == reach) * select(1.0, 0.5, abs(y) == reach);
+                let weight = select(1.0, rim, abs(x) == reach) * select(1.0, rim, abs(y) == reach);
                 sum = Found(sum.light + other.light * weight, sum.escaped + other.escaped * weight, sum.through + other.through * weight, own.kin);
                 total += weight;
             }

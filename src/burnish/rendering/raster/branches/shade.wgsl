@@ -9,6 +9,7 @@
 #slot const TRACES_MIRRORS
 
 const FAINTEST_BRANCH = 0.003;
+const ROUGH_SPREAD = 0.04;  // radians. A branch that is blurred this much follows no further mirror: one ray would sparkle.
 
 fn is_primary() -> bool {
     return list_number.x == 0u;
@@ -24,7 +25,7 @@ fn branch_beam(index: u32) -> Beam {
 // Interleaved sampling (Keller and Heidrich 2001): the pixels of a square share out a lobe, and gather.wgsl sums them.
 // The square is about as wide as the lobe looks, so that summing it blurs little more than the lobe does.
 fn pattern_for(pixel: vec2u, spread: f32, widening: f32) -> u32 {
-    let pixels = spread / max(widening, 1e-5);
+    let pixels = max(spread / max(widening, 1e-5), select(0.0, 2.0, spread > ROUGH_SPREAD));
     let side = 1u << u32(clamp(log2(max(pixels, 1e-3)) + 0.5, 0.0, 3.0));
     let place = pixel & vec2u(side - 1u);
     return (place.y * side + place.x) | side << 8u;
@@ -130,7 +131,7 @@ fn continue_branch(index: u32, hit: Hit, shaded: Shaded) {
         passage.direction = before.direction;
     }
     passage.weight = mix(vec3f(1.0), passage.weight, shaded.opacity);
-    let mirrored_share = mirror_share(shaded) * shaded.opacity;
+    let mirrored_share = mirror_share(shaded) * (shaded.opacity * f32(before.spread < ROUGH_SPREAD));
     let is_last = list_number.x == BRANCH_ROUNDS;
 
     var next = passing_branch(hit, passage, before);

@@ -33,18 +33,7 @@ fn plan_first() {
     dispatches[0] = vec4u(groups_for(started_count()), 0u);
 }
 
-@compute @workgroup_size(GROUP_SIZE)
-fn main(thread: Thread) {
-    let is_first = list_number.x == 1u;
-    var index = thread_index(thread);
-    if index >= select(atomicLoad(&item_counts[list_number.x - 1u]), started_count(), is_first) {
-        return;
-    }
-    index = select(list_before[index].x, index, is_first);
-    let branch = branches[index];
-    if max3(branch.weight) == 0.0 {
-        return;
-    }
+fn follow(index: u32, branch: Branch, is_first: bool) {
     let hit = closest_hit(branch.origin, branch.direction, 1e30, EVERYTHING);
     let is_hit = hit.instance != NO_HIT;
     // A volume that is not closed absorbs over the thickness that its material states.
@@ -60,5 +49,18 @@ fn main(thread: Thread) {
         found[index].escaped = 1.0;
     } else {
         found[index].light += weight * branch.beyond;
+    }
+}
+
+// No early return: Mesa runs a loop that follows one to its limit of 65,535 turns.
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let is_first = list_number.x == 1u;
+    let count = select(atomicLoad(&item_counts[list_number.x - 1u]), started_count(), is_first);
+    let listed = min(thread_index(thread), count - 1u);
+    let index = select(list_before[listed].x, listed, is_first);
+    let branch = branches[index];
+    if listed == thread_index(thread) && max3(branch.weight) > 0.0 {
+        follow(index, branch, is_first);
     }
 }

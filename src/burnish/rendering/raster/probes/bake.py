@@ -22,7 +22,7 @@ from burnish.rendering.raster.workspace import Workspace
 from burnish.wgsl import Parts
 
 _FEWEST_RAYS = 6
-_OVERDRAFT = 2.5  # times the budget's probes; a scene that needs more gets fewer rays for each
+_OVERDRAFT = 2  # times the budget's probes; a scene that needs more gets fewer rays for each
 _FLOOR_OVERDRAFT = 3
 _LINKS, _SIGHT_BYTES, _DIRECT_BYTES = 9, 24, 48  # as in smooth.wgsl, surfel.wgsl and radiosity.wgsl
 
@@ -84,9 +84,7 @@ class Probes:
             | (self._emitters.resources if has_emitters else {})
             | self._buffers(counts)
         )
-        trace = kernels.trace(
-            self._device, rays.parts, self._has_tiles, bool(lighting.lamps), bool(lighting.areas), has_emitters
-        )
+        tracing = (self._device, rays.parts, self._has_tiles, has_emitters)
 
         # Rays bring back emission and the tint of glass, and pass cut-outs. Other edits of materials leave them valid.
         is_plain = not (self._emission or (scene.masks & (MASKS["MASK_GLASS"] | MASKS["MASK_HAS_ALPHA"])).any())
@@ -100,11 +98,14 @@ class Probes:
         if has_moved:
             commands.run(kernels.step(self._device, "place"), self._nodes, resources)
         if needs_rays:
+            trace = kernels.trace(*tracing, None)
             self._trace(commands, trace, resources, "FIRST_RAYS", counts["rays"])
-            commands.run(kernels.step(self._device, "survey"), self._probes, resources)
+            for entry in ("look_round", "list_enclosed"):
+                commands.run(kernels.step(self._device, "survey", entry), self._probes, resources)
             enclosed = {**resources, "ray_kind": self._device.number(RAY_KINDS["ENCLOSED_RAYS"])}
             commands.dispatch_indirect(trace, enclosed, resources["enclosed_groups"])
         if self._is_stale("light rays", *shape, seen, has_emitters, revisions.lamps, revisions.environment):
+            trace = kernels.trace(*tracing, (bool(lighting.lamps), bool(lighting.areas)))
             self._trace(commands, trace, resources, "LIGHT_RAYS", counts["light_rays"])
         radiosities = self._spread_light(commands, budget, resources)
         table = self._smooth(commands, budget, {**resources, "radiosities": radiosities})
@@ -140,7 +141,7 @@ class Probes:
     def _ray_counts(self, budget: Budget, has_emitters: bool) -> dict[str, Any]:
         """The fields of BAKE. They follow only from what motion does not change."""
         lighting, most = self._scene.lighting, self._placements.probes + _FLOOR_OVERDRAFT * budget.floor_probes
-        load = max(1, self._placements.probes / (_OVERDRAFT * (budget.probes + budget.floor_probes)))
+        load = max(1, self._placements.probes / (_OVERDRAFT * (budget.indoor_probes + budget.floor_probes)))
         rays, source_rays = (max(_FEWEST_RAYS, round(each / load)) for each in (budget.rays, budget.source_rays))
         fitting = self._device.limits["max-storage-buffer-binding-size"] // (8 * most)
         sources = tuple(lighting.environment_light.sources)

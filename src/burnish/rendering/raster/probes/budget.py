@@ -4,16 +4,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from burnish.ibl import EnvironmentLight
 from burnish.rendering.gpu_scene import MASKS, GpuScene
 from burnish.rendering.options import Quality
+from burnish.rendering.raster.shadows.maps import WIDEST_SUN
 from burnish.scene import DirectionalLight
 
+_NARROW = np.radians(7)
 _OUTSHINES = 2  # an emitter that is this many times as bright as a lit white surface gets rays of its own
 
 
 @dataclass(frozen=True)
 class Budget:
     probes: int  # on all objects together
+    indoor_probes: int  # and where large objects enclose a space
     floor_probes: int
     rays: int  # over each probe's hemisphere
     enclosed_rays: int  # for a probe indoors, where a few bright directions bring all the light
@@ -22,9 +26,9 @@ class Budget:
     smoothings: int  # for probes indoors, in pairs, beyond the passes that all get
 
 
-_DRAFT = Budget(probes=5000, floor_probes=4000, rays=16, enclosed_rays=48, source_rays=16, sweeps=1, smoothings=1)
-_DEFAULT = Budget(probes=14000, floor_probes=11000, rays=32, enclosed_rays=160, source_rays=24, sweeps=2, smoothings=1)
-_HIGH = Budget(probes=50000, floor_probes=40000, rays=64, enclosed_rays=192, source_rays=48, sweeps=3, smoothings=3)
+_DRAFT = Budget(3000, 6000, floor_probes=3000, rays=12, enclosed_rays=48, source_rays=12, sweeps=1, smoothings=1)
+_DEFAULT = Budget(4000, 16000, floor_probes=6000, rays=16, enclosed_rays=112, source_rays=14, sweeps=2, smoothings=1)
+_HIGH = Budget(30000, 50000, floor_probes=30000, rays=48, enclosed_rays=192, source_rays=40, sweeps=3, smoothings=3)
 
 
 def budget_for(scene: GpuScene, quality: Quality, has_bright_emitters: bool) -> Budget | None:
@@ -32,13 +36,24 @@ def budget_for(scene: GpuScene, quality: Quality, has_bright_emitters: bool) -> 
     if not quality.occlusion:
         return _DRAFT if has_bright_emitters else None
     lighting, budget = scene.lighting, _HIGH if quality.is_high else _DEFAULT
-    if has_bright_emitters or lighting.environment is not None or lighting.areas:
+    if has_bright_emitters or lighting.areas:
         return budget
+    if lighting.environment is not None:
+        return _suited_to(lighting.environment_light, budget)
     if not lighting.lamps:
         return None
     # Lamps have shadow maps, and their bounced light is smooth. Only the tint under glass needs detail.
     has_glass = (scene.masks & MASKS["MASK_GLASS"]).any()
-    return budget if has_glass else replace(budget, probes=budget.probes // 4, floor_probes=budget.floor_probes // 4)
+    fewer = {name: getattr(budget, name) // 3 for name in ("probes", "indoor_probes", "floor_probes")}
+    return budget if has_glass else replace(budget, **fewer)
+
+
+def _suited_to(light: EnvironmentLight, budget: Budget) -> Budget:
+    """A strong, narrow source casts shadows with fine edges, and leaves the other light less to do."""
+    narrow = sum(source.irradiance.max() for source in light.sources if WIDEST_SUN <= source.radius < _NARROW)
+    if narrow * light.intensity / np.pi <= 0.4 * light.brightness:
+        return budget
+    return replace(budget, floor_probes=2 * budget.floor_probes, rays=budget.rays * 5 // 8)
 
 
 def brightest_emission(scene: GpuScene) -> float:

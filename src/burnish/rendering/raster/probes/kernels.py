@@ -81,12 +81,14 @@ def step(device: Device, file: str, entry: str = "main") -> Kernel:
 
 @lru_cache(32)
 def trace(
-    device: Device, ray_parts: Parts, has_tiles: bool, has_lamps: bool, has_areas: bool, has_emitters: bool
+    device: Device, ray_parts: Parts, has_tiles: bool, has_emitters: bool, lights: tuple[bool, bool] | None
 ) -> Kernel:
-    lighting = replace(LightingKey(), lamps=LightingKey.lamps * has_lamps, has_areas=has_areas)
+    """`lights` is None for the rays over the hemisphere, and otherwise says whether there are lamps and area lights."""
+    has_lamps, has_areas = lights or (False, False)
+    lighting = LightingKey(lamps=LightingKey.lamps * has_lamps, has_areas=has_areas)
     emitters = (*Emitters.parts, f"{_FOLDER}/emitters.wgsl") if has_emitters else (f"{_FOLDER}/no_emitters.wgsl",)
-    parts = (*_bake_parts(has_tiles), *ray_parts, *lighting.parts(), *emitters, f"{_FOLDER}/trace.wgsl")
-    return device.kernel(assemble(*parts))
+    parts = (*_bake_parts(has_tiles and lights is None), *ray_parts, *lighting.parts(), *emitters)
+    return device.kernel(assemble(constants(TOWARD_LIGHTS=lights is not None), *parts, f"{_FOLDER}/trace.wgsl"))
 
 
 @lru_cache(256)

@@ -8,7 +8,7 @@ from burnish.color import LUMINANCE
 from burnish.ibl import BrightSource
 from burnish.rendering.raster.probes.kernels import TOWARD
 
-_RAYS_A_RADIAN = 60  # of a source's radius; more would draw the same shadow again
+_RAYS_A_RADIAN = 35  # of a source's radius; more would draw the same shadow again
 _LAMP_RAYS = 4  # lamps have shadow maps, so these only find the light that bounces
 _FEWEST_FOR_AN_AREA = 12
 

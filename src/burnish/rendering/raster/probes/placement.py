@@ -31,8 +31,10 @@ OWNER = Struct("Owner", instance="u32", anchor="u32", is_back="bool")  # one for
 _MOST_NODES = 1 << 21  # past this, the smallest instances go without
 _FEW_TRIANGLES = 500  # a mesh this small gets a layout for each way that it is stretched
 _THINNEST = 1e-4  # of an instance's largest scale, so that a flattened one still has a layout
-_EVEN_FLOOR = 2.0  # times the floor's budget: a floor that needs no more is covered evenly
+_EVEN_FLOOR = 1.3  # times the floor's budget: a floor that needs no more is covered evenly
 _COARSE_FLOOR = 300  # probes on a floor that has tiles, for its other faces
+_LARGE = 0.45  # of the largest instance
+_ENCLOSING = 0.95
 _FOOTPRINT = 1.3  # the area that is shaded under an object, for its squared diagonal
 
 
@@ -70,20 +72,33 @@ class Spacer:
             sizes = np.delete(scene.sizes, floor)
             # The parts of one model overlap. Its own outline is the better measure then.
             shaded = _stepped(min(sizes @ sizes, 2 * float((np.ptp(scene.focus, axis=0) ** 2).sum())), 1)
+        facts = budget, floor, shaded, self._is_enclosing(scales)
         # Turning an instance changes its scales by rounding alone.
-        if self._chosen[0] != (budget, floor, shaded) or (np.abs(scales - self._scales) > 1e-9 * scales).any():
-            self._scales, self._chosen = scales, ((budget, floor, shaded), self._choose(scales, shaded, budget))
+        if self._chosen[0] != facts or (np.abs(scales - self._scales) > 1e-9 * scales).any():
+            probes = budget.indoor_probes if facts[-1] else budget.probes
+            self._scales, self._chosen = scales, (facts, self._choose(scales, shaded, probes, budget.floor_probes))
         return self._chosen[1]
 
-    def _choose(self, scales: np.ndarray, shaded: float, budget: Budget) -> Densities:
+    def _is_enclosing(self, scales: np.ndarray) -> bool:
+        """Whether the large instances have enough surface to wall in the box round them, as a room's do."""
+        scene = self._scene
+        is_large = scene.sizes > _LARGE * scene.sizes[: len(scene.sizes) - scene.has_ground].max()
+        is_large[len(is_large) - scene.has_ground :] = False
+        if not is_large.any():
+            return False
+        x, y, z = (scene.boxes[is_large, 1].max(0) - scene.boxes[is_large, 0].min(0)).tolist()
+        area = (self._areas * scales[:, [1, 2, 0]] * scales[:, [2, 0, 1]])[is_large].sum()
+        return bool(area > _ENCLOSING * 2 * (x * y + y * z + z * x))
+
+    def _choose(self, scales: np.ndarray, shaded: float, probes: int, floor_probes: int) -> Densities:
         floor = self._scene.floor
         scales = np.maximum(scales, np.maximum(_THINNEST * scales.max(1, keepdims=True), 1e-150))
         areas = (self._areas * scales[:, [1, 2, 0]] * scales[:, [2, 0, 1]]).sum(1)
         of_objects = areas.sum() if floor is None else np.delete(areas, floor).sum()
-        spacings, tiled = np.full(len(areas), math.sqrt(of_objects / budget.probes)), 0.0
+        spacings, tiled = np.full(len(areas), math.sqrt(of_objects / probes)), 0.0
         if floor is not None and areas[floor]:
-            spacings[floor] = _stepped(math.sqrt(min(_FOOTPRINT * shaded, areas[floor]) / budget.floor_probes), 4)
-            if areas[floor] > _EVEN_FLOOR * budget.floor_probes * spacings[floor] ** 2:
+            spacings[floor] = _stepped(math.sqrt(min(_FOOTPRINT * shaded, areas[floor]) / floor_probes), 4)
+            if areas[floor] > _EVEN_FLOOR * floor_probes * spacings[floor] ** 2:
                 tiled, spacings[floor] = float(spacings[floor]), math.sqrt(areas[floor] / _COARSE_FLOOR)
         steps = np.rint(DENSITY_STEPS * np.log2(scales / np.maximum(spacings, 1e-150)[:, None]) + 0.137)
         steps[areas == 0] = _NONE

@@ -93,4 +93,5 @@ struct Sight {
     trust: f32,
     wall: vec2u,
     room: f32,  // the harmonic mean of the distances to what it sees, in spacings
+    open: f32,
 }

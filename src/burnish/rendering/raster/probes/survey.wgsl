@@ -7,8 +7,9 @@
 @group(0) var<storage, read_write> enclosed: array<atomic<u32>>;
 @group(0) var<storage, read_write> enclosed_groups: array<atomic<u32>, 6>;  // for their rays, and for one thread each
 
-const INDOORS = 0.7;  // the share of its rays that something blocks
-const ROOMY = 2.5;    // in spacings; what is more cramped is a crevice, whose light is dim and needs no more rays
+// A probe is indoors if it sees little sky, and so does what it sees. The underside of an object in the open is not.
+const INDOORS = 0.25;
+const ROOMY = 4.0;  // in spacings; what is more cramped is a crevice, whose light is dim and needs no more rays
 
 // The plane is moved a hair toward the probe, so that what lies in the wall's own face counts as beyond it.
 fn wall_of(surfel: Surfel, probe: u32) -> vec2u {
@@ -21,35 +22,45 @@ fn wall_of(surfel: Surfel, probe: u32) -> vec2u {
 }
 
 @compute @workgroup_size(GROUP_SIZE)
-fn main(thread: Thread) {
-    let probe = thread_index(thread);
-    if probe >= probe_set.probes {
-        return;
-    }
+fn look_round(thread: Thread) {
+    let probe = min(thread_index(thread), probe_set.probes - 1u);
     let surfel = load_surfel(probe);
     var counts = vec4f(1e-6, 0.0, 0.0, 0.0);  // of rays: all, escaped, inside something, at a bare back
     var nearness = 1e-6;
     var nearest_wall = 0xffffffffu;
-    var sees_a_front = false;
     for (var ray = 0u; ray < bake.rays; ray++) {
         let word = ray_results[ray_slot(probe, ray)].x;
         let is_hit = (word & (UNDER_FACE | ESCAPED)) == 0u;
         counts += vec4f((vec4u(~word, word, word, word) & vec4u(UNDER_FACE, ESCAPED, MET_INSIDE, MET_BARE_BACK)) != vec4u(0u));
         nearness += select(0.0, exp2(4.0 - 0.5 * f32(word >> LENGTH_SHIFT)), is_hit);
         nearest_wall = select(nearest_wall, min(nearest_wall, word), (word & MET_WALL) != 0u);
-        sees_a_front |= is_hit && (word & MET_INSIDE) == 0u && !load_surfel(word & MET_PROBE).is_back;
     }
     let open = counts.y / counts.x;
     // The back of a double-sided face is a fair thing to see, unless the probe is shut in behind it.
     let backs = select(counts.w, counts.z, counts.y == 0.0) / counts.x;
-    var sight = Sight(bake.rays, 1.0 - smoothstep(0.15, 0.6, backs), vec2u(0u), counts.x / nearness);
+    var sight = Sight(bake.rays, 1.0 - smoothstep(0.15, 0.6, backs), vec2u(0u), counts.x / nearness, open);
     if nearest_wall >> LENGTH_SHIFT <= length_code(4.0) {
         sight.wall = wall_of(surfel, nearest_wall & MET_PROBE);
     }
-    // The inside of a closed, double-sided mesh is enclosed too, but nothing lights it.
-    let is_hollow = surfel.is_back && open == 0.0 && !sees_a_front;
-    if 1.0 - open > INDOORS && sight.room > ROOMY && sight.trust > 0.5 && !is_hollow {
-        sight.rays = bake.enclosed_rays;
+    sights[probe] = sight;
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn list_enclosed(thread: Thread) {
+    let probe = min(thread_index(thread), probe_set.probes - 1u);
+    let sight = sights[probe];
+    let may_be = probe == thread_index(thread) && sight.open <= INDOORS && sight.room >= ROOMY && sight.trust >= 0.5;
+    var seen = vec3f(1e-6, 0.0, 0.0);  // of the surfaces that it met: their count, their openness, and the fronts
+    for (var ray = 0u; ray < select(0u, bake.rays, may_be); ray++) {
+        let word = ray_results[ray_slot(probe, ray)].x;
+        if (word & (UNDER_FACE | ESCAPED | MET_BARE_BACK)) == 0u {
+            seen += vec3f(1.0, sights[word & MET_PROBE].open, f32(!load_surfel(word & MET_PROBE).is_back));
+        }
+    }
+    // The inside of a closed, double-sided mesh is enclosed too, but no sky lights it.
+    let is_hollow = load_surfel(probe).is_back && sight.open + seen.y + seen.z == 0.0;
+    if may_be && seen.y < INDOORS * seen.x && !is_hollow {
+        sights[probe].rays = bake.enclosed_rays;
         let place = atomicAdd(&enclosed[0], 1u);
         atomicStore(&enclosed[1u + place], probe);
         if place % GROUP_SIZE == 0u {
@@ -61,5 +72,4 @@ fn main(thread: Thread) {
             atomicStore(&enclosed_groups[5], 1u);
         }
     }
-    sights[probe] = sight;
 }

@@ -2,6 +2,9 @@
 
 #include "rendering/raster/probes/surfel.wgsl"
 
+// Whether these are the rays toward lights, which any hit stops, or those over the hemisphere.
+#slot const TOWARD_LIGHTS
+
 // emitters.wgsl, or no_emitters.wgsl beside it.
 #slot fn toward_emitter(surfel: Surfel, u: vec3f) -> LightRay
 #slot fn share_of_emission(surfel: Surfel, direction: vec3f, hit: RayHit) -> f32
@@ -94,7 +97,6 @@ fn met(surfel: Surfel, direction: vec3f, hit: RayHit) -> vec2u {
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
     let is_enclosed = ray_kind.x == ENCLOSED_RAYS;
-    let is_light = ray_kind.x == LIGHT_RAYS;
     // Spare threads repeat the last probe: on a software driver, a return would mask every step after it.
     let listed = min(thread.x, select(probe_set.probes, enclosed[0], is_enclosed) - 1u);
     let probe = select(listed, enclosed[1u + listed], is_enclosed);
@@ -103,19 +105,19 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     let rays = select(bake.rays, bake.enclosed_rays, is_enclosed);
 
     var ray = LightRay(frame * ray_direction(shift_of(surfel), thread.y, rays), 1e30, vec3f(1.0));
-    if is_light {
+    if TOWARD_LIGHTS {
         ray = light_ray(surfel, bake.light_slots[thread.y]);
     }
     let cosine = max(dot(frame[2], ray.direction), 0.0) * over_the_face(surfel, ray.direction);
     let is_useful = cosine > 0.0 && max3(ray.light) > 0.0;
     ray_chance = fract(0.7548777 * f32(thread.y) + shift_of(surfel).x);
     ray_tint = vec3f(1.0);
-    ray_fresnel = f32(is_light);
+    ray_fresnel = f32(TOWARD_LIGHTS);
     ray_heading = ray.direction;
-    let hit = closest_hit(surfel.position, ray.direction, select(0.0, ray.reach, is_useful), BLOCKERS);
+    let hit = bvh_traverse(surfel.position, ray.direction, select(0.0, ray.reach, is_useful), BLOCKERS, TOWARD_LIGHTS);
     let has_escaped = hit.instance == NO_HIT;
     let tint = pack4x8unorm(vec4f(ray_tint, 1.0));
-    if is_light {
+    if TOWARD_LIGHTS {
         light_results[ray_slot(probe, thread.y)] = vec2u(select(0u, tint, has_escaped), pack_light(ray.light * cosine));
     } else if has_escaped {
         ray_results[ray_slot(probe, thread.y)] = vec2u(select(UNDER_FACE, ESCAPED, is_useful), tint);

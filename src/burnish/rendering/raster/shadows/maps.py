@@ -21,7 +21,7 @@ from burnish.wgsl import Parts, Struct, assemble, constants
 
 _MOST_SUNS = 4
 _MOST_LIGHTS = MOST_SHADOWED_LAMPS + _MOST_SUNS  # each has one face or six
-_WIDEST_SUN = math.radians(3)  # a wider source's shadow is soft enough for the probes
+WIDEST_SUN = math.radians(3)  # a wider source's shadow is soft enough for the probes
 _FAINTEST_SUN = 0.03  # of all the sources' light
 _ATLAS_TEXELS = 1 << 25
 
@@ -146,7 +146,7 @@ def _suns(sources: Sequence[BrightSource], has_probes: bool) -> list[int]:
     return [
         index
         for index, source in enumerate(sources)
-        if (source.radius < _WIDEST_SUN or not (has_probes or index)) and powers[index] > _FAINTEST_SUN * sum(powers)
+        if (source.radius < WIDEST_SUN or not (has_probes or index)) and powers[index] > _FAINTEST_SUN * sum(powers)
     ][:_MOST_SUNS]
 
 
