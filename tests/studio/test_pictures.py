@@ -7,7 +7,7 @@ from studio_helpers import model_with_everything, plain_image, textured
 
 import burnish as bn
 from burnish.images import read_image, write_image
-from burnish.studio import annex, weight
+from burnish.studio import annex, painter, weight
 from burnish.studio.idleness import idle_parameters
 from burnish.studio.painter import cropped
 from burnish.studio.timeline import PATCH_TIME
@@ -116,6 +116,23 @@ def test_the_copied_text_makes_the_saved_picture(tab, root, cli, tmp_path, monke
         assert cli(*shlex.split(text)[1:]).status == 0
     (made,) = tmp_path.iterdir()
     assert saved[..., :3].std() > 5 and np.array_equal(read_image(made), saved)
+
+
+def test_a_trace_refines_to_the_saved_picture_and_to_the_commands(tab, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(painter, "_TRACE_SECONDS", 0)
+    tab("open", name="balls.toml")
+    shot = {"size": SIZE, "samples": 8}
+    steps = [tab("picture", run=1, **shot) for _ in range(2)]
+    saved = tab("export", **shot)["pixels"]  # in the middle of the other trace
+    while steps[-1]["samples"] < 8:
+        steps.append(tab("picture", run=1, **shot))
+    counts = [step["samples"] for step in steps]
+    assert counts == sorted(set(counts)) and np.array_equal(steps[-1]["pixels"], saved)
+    assert tab("picture", run=1, **shot, exposure=1)["samples"] == 1
+    assert tab("picture", run=2, **shot, shown="normal")["samples"] == 8
+    monkeypatch.chdir(tmp_path)
+    assert cli(*shlex.split(tab("recipe", **shot)["text"])[1:]).status == 0
+    assert np.array_equal(read_image("balls.png"), saved)
 
 
 def test_the_outline_surrounds_its_object(tab):

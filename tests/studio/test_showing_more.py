@@ -59,10 +59,9 @@ def test_the_ground_has_a_height(visit):
     page.get_by_role("combobox", name="Light").select_option("white")
     page.locator(".scene .picture").press("ArrowDown")
     touching = page.after(page.get_by_role("switch", name="Ground shadow").check)
-    assert (
-        differing(page.after(lambda: page.type_figure("Ground height", -1.5))[..., [3] * 4], touching[..., [3] * 4])
-        > 0.01
-    )
+    lowered = page.after(lambda: page.type_figure("Ground height", -1.5))
+    darkest = [np.percentile(alpha[(alpha > 0) & (alpha < 255)], 95) for alpha in (touching[..., 3], lowered[..., 3])]
+    assert darkest[1] < darkest[0] / 2  # the shadows of balls that float are faint
 
 
 def test_a_trace_refines_restarts_and_is_saved_denoised(visit):

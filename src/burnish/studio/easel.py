@@ -1,12 +1,20 @@
 """The two things that the studio asks of a Renderer, on the device's thread or in a process of their own."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from burnish.errors import BurnishError
 from burnish.rendering import Frame, Renderer
 from burnish.scene import Camera, Scene
+
+
+class Run(NamedTuple):
+    """Names a trace. One for each purpose can be under way at a time."""
+
+    purpose: Literal["screen", "file"]
+    identity: object
 
 
 class Traced(NamedTuple):
@@ -17,20 +25,33 @@ class Traced(NamedTuple):
 class Easel:
     def __init__(self, device: str | None = None) -> None:
         self._renderer = Renderer(device)
-        self._tracing: tuple[object, Iterator[Frame]] | None = None
+        self._traces: dict[str, tuple[object, Iterator[Frame]]] = {}  # by purpose
 
     def render(self, scene: Scene, camera: Camera, name: str, options: dict[str, Any]) -> np.ndarray:
         return getattr(self._renderer.render(scene, camera, passes=[name], **options), name)
 
-    def trace(self, scene: Scene, camera: Camera, name: str, options: dict[str, Any], run: object) -> Traced:
+    def trace(self, scene: Scene, camera: Camera, name: str, options: dict[str, Any], run: Run) -> Traced:
         """The next, finer picture of the trace `run`. Another run, or one that has ended, starts afresh."""
+
+        def stop_if_dropped(*_: int) -> None:
+            if run.purpose not in self._traces:
+                raise BurnishError("the trace was dropped")
+
         key = scene, name, options, run
-        frame = next(self._tracing[1], None) if self._tracing and self._tracing[0] == key else None
+        earlier, frames = self._traces.get(run.purpose, (None, iter(())))
+        frame = next(frames, None) if earlier == key else None
         if frame is None:
-            self._tracing = key, self._renderer.render_progressive(scene, camera, passes=[name], **options)
-            frame = next(self._tracing[1])
-        return Traced(getattr(frame, name), frame.samples)
+            frames = self._renderer.render_progressive(
+                scene, camera, passes=[name], progress=stop_if_dropped, **options
+            )
+            self._traces[run.purpose] = key, frames
+            frame = next(frames)
+        return Traced(getattr(frame, name), frame.samples or options["samples"])  # a data pass is whole at once
+
+    def drop(self, run: Run) -> None:
+        """Any thread may call this. The trace stops within a step, even in the middle of a sample."""
+        self._traces.pop(run.purpose, None)
 
     def close(self) -> None:
-        self._tracing = None
+        self._traces.clear()
         self._renderer.close()

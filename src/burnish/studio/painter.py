@@ -12,7 +12,7 @@ import numpy as np
 
 from burnish.scene import Camera, Scene, Texture
 from burnish.studio.annex import Annex
-from burnish.studio.easel import Easel, Traced
+from burnish.studio.easel import Easel, Run, Traced
 from burnish.studio.shot import Pace, Size
 from burnish.studio.weight import Scales
 from burnish.studio.worker import Worker
@@ -58,17 +58,21 @@ class Painter:
         """One pass, exactly as `burnish render` gives it."""
         if options.get("quality") != "traced":
             return await self._on_easel("render", scene, camera, name, options | {"size": size})
-        run = time.monotonic_ns()
+        run = Run("file", time.monotonic_ns())
         while (traced := await self.trace(scene, camera, size, name, run, **options)).samples < options["samples"]:
             await report_progress.get()(traced.samples / options["samples"])
         return traced.pixels
 
-    async def trace(self, scene: Scene, camera: Camera, size: Size, name: str, run: object, **options: Any) -> Traced:
+    async def trace(self, scene: Scene, camera: Camera, size: Size, name: str, run: Run, **options: Any) -> Traced:
         """A finer picture than the call before gave, if that had the same `run`, scene and options."""
         step = partial(self._on_easel, "trace", scene, camera, name, options | {"size": size}, run)
         end = time.monotonic() + _TRACE_SECONDS
-        while (traced := await step()).samples < options["samples"] and time.monotonic() < end:
-            pass
+        try:
+            while (traced := await step()).samples < options["samples"] and time.monotonic() < end:
+                pass
+        except asyncio.CancelledError:
+            self._easel.drop(run)
+            raise
         return traced
 
     async def paint(

@@ -13,6 +13,7 @@ from burnish.rendering.options import TONE_CURVES
 from burnish.scene.presets import PRESETS
 from burnish.scene.skies import SKIES
 from burnish.studio import describing, recipes
+from burnish.studio.easel import Run
 from burnish.studio.folder import Folder
 from burnish.studio.outline import outline
 from burnish.studio.painter import Painter, cropped
@@ -40,7 +41,7 @@ class SceneView:
         shot, staged = await self._staged(options)
         asked, samples = (staged.scene, staged.camera, shot.size, shot.shown), None
         if "samples" in shot.options:
-            pixels, samples = await self._painter.trace(*asked, (run, shot), **shot.options)
+            pixels, samples = await self._painter.trace(*asked, Run("screen", (run, shot)), **shot.options)
         else:
             pixels = await self._painter.paint(*asked, shot.pace, **shot.options)
         facts = {"view": staged.view, "bounds": staged.bounds.tolist(), "samples": samples, "isBlack": not pixels.any()}
