@@ -187,3 +187,15 @@ def test_what_is_meant_to_be_white_or_tiny_is_no_fault():
     assert diagnose(picture, scene) is None and diagnose(picture | 255, scene) is None
     scene.environment, scene.lights = None, [bn.PointLight()]
     assert "--no-lights" in diagnose(picture | np.uint8([0, 0, 0, 255]), scene)
+
+
+def test_the_tracers_flags_reach_it_and_it_reports_progress(cli, slider, monkeypatch):
+    reports = []
+    monkeypatch.setattr(progress, "_lines", lambda title: lambda done, total: reports.append(done / total))
+    words = ("--quality", "traced", "--samples", 3, "--bounces", 2, "--seed", 5, "--clamp", 9, "--time-limit", 60)
+    assert cli("render", slider, "--camera", 0, "--size", 6, *words, "-o", "a.npy").status == 0
+    scene = bn.load(slider)
+    options = {"quality": "traced", "samples": 3, "bounces": 2, "seed": 5, "clamp": 9, "passes": ["radiance"]}
+    assert np.array_equal(np.load("a.npy"), bn.render(scene, scene.cameras[0], size=6, **options).radiance)
+    assert reports[0] == 0 and reports[-1] == 1 and reports == sorted(reports)
+    assert "does nothing without --quality traced" in cli("render", slider, *QUICK, 6, "--samples", 3).err

@@ -64,7 +64,7 @@ def _custom_materials(inputs: Inputs, context: Context) -> Spread:
     for row in rows(inputs):
         model = models[row.pop("model")]
         values = {key: value for key, value in row.items() if key in MAP_SLOTS or key in settings_for(model)}
-        materials.append(Material(model, name=context.node, **values))
+        materials.append(Material(model, **values).replace(name=context.node))
     return materials
 
 
