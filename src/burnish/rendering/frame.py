@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -31,13 +32,11 @@ def pass_for(path: PathLike) -> str:
 class Frame:
     """Each pass that was asked for is an attribute, such as `frame.rgba` or `frame.depth`. Row 0 is the top."""
 
-    samples: int | None = None  # the paths that were traced for each pixel; None if it was rasterised
-
-    def __init__(self, camera: Camera, passes: dict[str, np.ndarray]) -> None:
+    def __init__(self, camera: Camera, passes: dict[str, Any]) -> None:
         self.camera = camera
         self.passes = passes
 
-    def __getattr__(self, name: str) -> np.ndarray:
+    def __getattr__(self, name: str) -> Any:
         if name not in PASSES:
             raise AttributeError(f"a frame has no attribute {name!r}")
         if name not in self.passes:
@@ -52,6 +51,8 @@ class Frame:
         default = pass_for(path)
         if name is not None and name not in PASSES:
             raise unknown("pass", name, PASSES)
+        if name == "annotations":
+            raise BurnishError("annotations are no picture: save the `instance` pass, or write a coco or bop dataset")
         pixels, suffix = getattr(self, name or default), Path(path).suffix.lower()
         if suffix == ".npy":
             content = io.BytesIO()
@@ -65,8 +66,8 @@ class Frame:
         return frame_preview(self.passes)
 
     def __repr__(self) -> str:
-        height, width = next(iter(self.passes.values())).shape[:2]
-        return f"Frame({width}×{height}, {', '.join(self.passes)})"
+        sizes = [f"{each.shape[1]}×{each.shape[0]}" for each in self.passes.values() if isinstance(each, np.ndarray)]
+        return f"Frame({', '.join([*sizes[:1], *self.passes])})"
 
 
 def over_white(rgba: np.ndarray) -> np.ndarray:

@@ -20,8 +20,12 @@ class Pass:
     def words(self) -> int:
         return 1 if self.dtype == "uint8" else max(1, self.channels)
 
+    def shape(self, size: tuple[int, int]) -> tuple[int, ...]:
+        return (size[1], size[0], self.channels) if self.channels else (size[1], size[0])
+
 
 LIGHT_PARTS = ("direct_diffuse", "direct_specular", "indirect_diffuse", "indirect_specular", "emission")
+FLOWS = ("flow", "backward_flow")
 PASSES = {
     "rgba": Pass("uint8", 4, True),
     "radiance": Pass("float32", 4, True),
@@ -40,6 +44,8 @@ PASSES = {
     "uv": Pass("float32", 2, False),
     "triangle": Pass("uint32", 0, False),
     "barycentric": Pass("float32", 3, False),
+    **dict.fromkeys(FLOWS, Pass("float32", 2, False)),
+    "annotations": Pass("uint32", 0, False),  # on the device, the instances that the visible masks are made from
     **dict.fromkeys(LIGHT_PARTS, Pass("float32", 3, True)),
 }
 TONE_CURVES = ("neutral", "agx", "aces", "none")
@@ -54,10 +60,11 @@ class Quality:
     is_high: bool = False
     mirror_rays: int = 3  # the most in a row that follow mirrors, and that follow glass
     glass_rays: int = 8
+    aperture_samples: int = 64  # the most pictures that depth of field is the mean of
 
 
 QUALITIES = {
-    "draft": Quality((1, 0), 1, 1024, occlusion=False),
+    "draft": Quality((1, 0), 1, 1024, occlusion=False, aperture_samples=16),
     "default": Quality((2, 1), 1, 2048, occlusion=True),
     "high": Quality((2, 1), 3, 4096, occlusion=True, is_high=True, mirror_rays=5, glass_rays=12),
     "traced": Quality((2, 1), 1, 2048, occlusion=True),  # the rasteriser makes only its data passes

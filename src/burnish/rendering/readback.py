@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from burnish.gpu import Commands, Device
-from burnish.rendering.film import Output
 from burnish.rendering.options import PASSES
+from burnish.rendering.raster import RasterOutput
+from burnish.rendering.stream import View
+from burnish.rendering.views import Tile
 
 _COPIERS = 6  # one thread copies at a fraction of the rate that a GPU delivers
 _BYTES_WORTH_A_THREAD = 1 << 20
@@ -38,32 +40,42 @@ class Staging:
 
 
 class Readback:
-    """Submits `commands`, with a copy of their output for the host."""
+    """Submits `commands`, with a copy of their output for the host. Each tile goes to its place in its view."""
 
-    def __init__(self, commands: Commands, output: Output, staging: Staging) -> None:
-        self._layout, self._shape, self._size, self._staging = output.layout, output.shape, output.nbytes, staging
-        self._buffer = staging.take(output.buffer.size)
-        commands.copy(output.buffer, self._buffer, self._size)
+    def __init__(
+        self, commands: Commands, output: RasterOutput, staging: Staging, tiles: list[Tile], views: list[View]
+    ) -> None:
+        self._output, self._staging, self._tiles, self._views = output, staging, tiles, views
+        masks = output.masks
+        self._size = output.nbytes + (masks.nbytes if masks else 0)
+        self._buffer = staging.take(output.buffer.size + (masks.buffer.size if masks else 0))
+        commands.copy(output.buffer, self._buffer, output.nbytes)
+        if masks:
+            commands.copy(masks.buffer, self._buffer, masks.nbytes, 0, output.nbytes)
         commands.submit()
         # The submit above is the flush that plain READ would add.
         self._mapping = self._buffer.map_async("READ_NOSYNC", 0, self._size)
-        self._copies: list[np.ndarray] = []
         self._copying: list[Future[None]] | None = None
 
     def start_copying(self) -> None:
-        """Wait for the device, then copy each tile's passes into arrays of their own, on other threads if large."""
+        """Wait for the device, then copy each tile's passes to its view's arrays, on other threads if large."""
         if self._copying is not None:
             return
         self._mapping.sync_wait()
-        count, height, width = self._shape
+        output, pairs = self._output, []
+        count, height, width = output.shape
         words = np.frombuffer(self._buffer.read_mapped(copy=False), np.uint32)
-        sources = []
-        for name, place in self._layout.places.items():
+        for name, place in output.layout.places.items():
             layout, pixels = PASSES[name], count * height * width
             section = words[place * pixels : (place + layout.words) * pixels].view(layout.dtype)
-            sources += list(section.reshape(count, height, width, *[layout.channels] * bool(layout.channels)))
-        self._copies = [np.empty_like(source) for source in sources]
-        pairs = list(zip(self._copies, sources, strict=True))
+            sources = section.reshape(count, *layout.shape((width, height)))
+            for source, tile, view in zip(sources, self._tiles, self._views, strict=True):
+                x, y = tile.corner
+                target = view.array(name)[y : y + height, x : x + width]
+                pairs.append((target, source[: target.shape[0], : target.shape[1]]))
+        if output.masks:
+            for view, masks in zip(self._views, output.masks.split(words[output.nbytes // 4 :]), strict=True):
+                view.masks.append(masks)
         shares = min(_COPIERS, len(pairs), self._size // _BYTES_WORTH_A_THREAD)
         if shares < 2:
             self._copy(pairs)
@@ -74,10 +86,15 @@ class Readback:
         while pairs:
             np.copyto(*pairs.pop())
 
-    def collect(self) -> list[dict[str, np.ndarray]]:
+    def collect(self) -> list[View]:
+        """The views whose last tile this batch holds."""
         self.start_copying()
         for copying in self._copying or ():
             copying.result()
         self._staging.give_back(self._buffer)
-        count = self._shape[0]
-        return [dict(zip(self._layout.passes, self._copies[tile::count], strict=True)) for tile in range(count)]
+        _, height, width = self._output.shape
+        return [
+            view
+            for view, tile in zip(self._views, self._tiles, strict=True)
+            if tile.corner[0] + width >= tile.size[0] and tile.corner[1] + height >= tile.size[1]
+        ]

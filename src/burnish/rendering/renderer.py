@@ -2,28 +2,27 @@
 
 import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
-
-import numpy as np
 
 from burnish.errors import BurnishError, BurnishWarning, DeviceError
 from burnish.gpu import Device, open_device
 from burnish.gpu.device import refuse_after_fork
 from burnish.parameters import Parameter
 from burnish.rendering import stream
+from burnish.rendering.annotations import subjects_of
+from burnish.rendering.batch import Batch, batch_arrays
 from burnish.rendering.diagnosis import diagnose
 from burnish.rendering.frame import Frame
-from burnish.rendering.options import Options
+from burnish.rendering.options import FLOWS, Options
 from burnish.rendering.raster.plan import MOST_VIEWS
 from burnish.rendering.readback import Readback, Staging
 from burnish.rendering.residence import Residence
-from burnish.rendering.stream import Shot, View
-from burnish.rendering.traced import traced_frames
-from burnish.rendering.views import Tile
+from burnish.rendering.stream import Capture, View
 from burnish.scene import Camera, Scene, frame_scene
 
 _ASSET_BUDGET = Parameter("asset_budget", "integer", None, "Bytes.", 0)
+_OF_OBJECTS = frozenset((*FLOWS, "annotations"))  # the passes that need to know more than a snapshot holds
 
 
 class Renderer:
@@ -67,8 +66,7 @@ class Renderer:
     def render_views(self, scene: Scene, cameras: Iterable[Camera], **options: Any) -> Iterator[Frame]:
         """A frame for each camera, in order and in bounded memory, of the scene as it is at the first of them."""
         _check_scene(scene)
-        if not isinstance(cameras, Iterable):
-            raise BurnishError(f"render_views needs a list of cameras, such as bn.orbit gives, not {cameras!r:.60}")
+        _check_cameras("render_views", cameras)
         checked = Options.of(options)
         return self._frames(self._views_of_one(scene, cameras, checked), checked)
 
@@ -82,23 +80,44 @@ class Renderer:
         checked = Options.of(options)
         return self._frames((self._view_of(step, checked) for step in steps), checked)
 
-    def render_progressive(self, scene: Scene, camera: Camera | None = None, **options: Any) -> Iterator[Frame]:
-        """Traced frames of the scene as it is now, with ever more `frame.samples`. The last is what `render` gives."""
-        checked = Options.of({"quality": "traced", **options})
-        return self._frames([self._view_of((scene, camera), checked)], checked, is_progressive=True)
+    def render_batch(
+        self, scene: Scene, cameras: Iterable[Camera], *, out: Mapping[str, Any] | None = None, **options: Any
+    ) -> Batch:
+        """All the cameras' views, as one array for each pass. `out` gives arrays or host tensors to write them into."""
+        _check_scene(scene)
+        _check_cameras("render_batch", cameras)
+        named = {"passes": list(out)} if isinstance(out, Mapping) and out else {}
+        checked = Options.of(named | options)
+        views = list(self._views_of_one(scene, cameras, checked))
+        if len(sizes := {view.size for view in views}) > 1:
+            raise BurnishError(f"a batch's views need one size, but its cameras have {sorted(sizes)}; give size=")
+        size = views[0].size if views else stream.picture_size(checked.size, None, scene.background)
+        passes: dict[str, Any] = batch_arrays(checked.passes, len(views), size, {} if out is None else out)
+        for index, view in enumerate(views):
+            view.passes = {name: array[index] for name, array in passes.items()}
+        frames = list(self._frames(views, checked))
+        if "annotations" in checked.passes:
+            passes["annotations"] = [frame.annotations for frame in frames]
+        return Batch([view.camera for view in views], passes)
 
-    def _captured(self, scene: Scene, options: Options) -> tuple[Any, Any]:
+    def _captured(self, scene: Scene, options: Options) -> Capture:
         refuse_after_fork()
         with self._device.lock:
             resident = self._residence.of(scene)
-            return resident, resident.capture(scene, options.shading)
+            snapshot = resident.capture(scene, options.shading)
+        if _OF_OBJECTS.isdisjoint(options.passes):
+            return Capture(resident, snapshot)
+        shown = [item for item in scene.objects if item.shown]
+        return Capture(
+            resident, snapshot, subjects_of(shown) if "annotations" in options.passes else None, scene, shown
+        )
 
     def _views_of_one(self, scene: Scene, cameras: Iterable[Camera], options: Options) -> Iterator[View]:
-        captured = self._captured(scene, options)
+        capture = self._captured(scene, options)
         for camera in cameras:
             if camera is None:
                 raise BurnishError("a view needs a bn.Camera, not None")
-            yield View(*captured, camera)
+            yield View(capture, camera, stream.picture_size(options.size, camera, capture.snapshot.film[0]))
 
     def _view_of(self, step: Any, options: Options) -> View:
         if not isinstance(step, tuple | list) or len(step) != 2:
@@ -107,39 +126,42 @@ class Renderer:
         _check_scene(scene)
         if camera is None:
             camera = scene.camera or frame_scene(scene, stream.picture_size(options.size, None, scene.background))
-        return View(*self._captured(scene, options), camera)
+        return View(self._captured(scene, options), camera, stream.picture_size(options.size, camera, scene.background))
 
-    def _frames(self, views: Iterable[View], options: Options, is_progressive: bool = False) -> Iterator[Frame]:
-        if options.quality == "traced" and options.is_lit:
-            return traced_frames(views, options, self._rasterised, is_progressive)
-        return self._rasterised(views, options)
+    def _frames(self, views: Iterable[View], options: Options) -> Iterator[Frame]:
+        if any(name in options.passes for name in FLOWS):
+            views = stream.with_neighbours(views)
+        return (view.frame() for view in self._rasterised(views, options))
 
-    def _rasterised(self, views: Iterable[View], options: Options) -> Iterator[Frame]:
-        shots = stream.shots(views, options.size, 1 if self._device.adapter.is_cpu else MOST_VIEWS)
-        return stream.frames(self._tiles(shots, options))
-
-    def _tiles(self, shots: Iterable[Shot], options: Options) -> Iterator[tuple[Tile, dict[str, np.ndarray]]]:
-        waiting: deque[tuple[list[Tile], Readback]] = deque()
-        for shot in shots:
-            with shot.owner.holding(shot.snapshot) as integrators:
-                plan = integrators.raster.plan(options)
-            tile_size = plan.tile_size(shot.size)
-            for tiles in stream.batches(shot, tile_size, plan.batch_size(tile_size)):
+    def _rasterised(self, views: Iterable[View], options: Options) -> Iterator[View]:
+        """The same views, once their passes are filled."""
+        waiting: deque[Readback] = deque()
+        for shot in stream.shots(views, 1 if self._device.adapter.is_cpu else MOST_VIEWS):
+            owner, snapshot = shot[0].capture.owner, shot[0].capture.snapshot
+            with owner.holding(snapshot) as integrators:
+                plan = integrators.raster.plan(options, shot[0].camera)
+            tile_size = plan.tile_size(shot[0].size)
+            for tiles, views_of_tiles in stream.batches(shot, tile_size, plan.batch_size(tile_size)):
                 # Another render may have come between two batches, so each takes the device anew.
-                with shot.owner.holding(shot.snapshot) as integrators:
-                    commands = self._device.commands()
-                    output = integrators.raster.encode(commands, tiles, tile_size, options)
-                    waiting.append((tiles, Readback(commands, output, self._staging)))
-                    for _, readback in list(waiting)[: -1 if self._batches_ahead else None]:
+                with owner.holding(snapshot) as integrators:
+                    commands, neighbours = self._device.commands(), [view.neighbours for view in views_of_tiles]
+                    output = integrators.raster.encode(commands, tiles, tile_size, options, neighbours)
+                    waiting.append(Readback(commands, output, self._staging, tiles, views_of_tiles))
+                    for readback in list(waiting)[: -1 if self._batches_ahead else None]:
                         readback.start_copying()
                 if len(waiting) > self._batches_ahead:
-                    yield from self._collect(*waiting.popleft())
-        for batch in waiting:
-            yield from self._collect(*batch)
+                    yield from self._collect(waiting.popleft())
+        while waiting:
+            yield from self._collect(waiting.popleft())
 
-    def _collect(self, tiles: list[Tile], readback: Readback) -> Iterable[tuple[Tile, dict[str, np.ndarray]]]:
+    def _collect(self, readback: Readback) -> list[View]:
         with self._device.in_use():
-            return zip(tiles, readback.collect(), strict=True)
+            return readback.collect()
+
+
+def _check_cameras(method: str, cameras: Any) -> None:
+    if not isinstance(cameras, Iterable):
+        raise BurnishError(f"{method} needs a list of cameras, such as bn.orbit gives, not {cameras!r:.60}")
 
 
 def _check_scene(scene: Any) -> None:

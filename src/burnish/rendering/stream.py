@@ -1,16 +1,19 @@
-"""Group a stream of views into shots, cut those into batches of tiles, and join the tiles that come back."""
+"""Group a stream of views into shots, and cut those into batches of tiles."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from burnish.errors import BurnishError
+from burnish.rendering.annotations import Annotation, PackedMasks, Subject
 from burnish.rendering.frame import Frame
+from burnish.rendering.neighbours import Neighbour, Neighbours
+from burnish.rendering.options import PASSES
 from burnish.rendering.snapshot import Snapshot
 from burnish.rendering.views import Tile
-from burnish.scene import Camera, Texture
+from burnish.scene import Camera, Scene, SceneObject, Texture
 
 DEFAULT_SIZE = (512, 512)
 
@@ -18,22 +21,40 @@ Size = tuple[int, int]
 
 
 @dataclass(frozen=True)
+class Capture:
+    """A scene at one moment. `owner` is whatever keeps it on the device. The rest is for the passes that need it."""
+
+    owner: Any
+    snapshot: Snapshot
+    subjects: list[Subject] | None = None
+    scene: Scene | None = None
+    shown: list[SceneObject] | None = None
+
+
+@dataclass(eq=False)
 class View:
-    """One frame to draw. `owner` is whatever keeps the scene on the device."""
+    """One frame on its way. `passes` may start with the arrays that they are to be written into."""
 
-    owner: Any
-    snapshot: Snapshot
+    capture: Capture
     camera: Camera
-
-
-@dataclass(frozen=True)
-class Shot:
-    """Views of one snapshot that have one size, and so can be drawn together."""
-
-    owner: Any
-    snapshot: Snapshot
-    cameras: list[Camera]
     size: Size
+    passes: dict[str, np.ndarray] = field(default_factory=dict)
+    neighbours: Neighbours = (None, None)
+    masks: list[PackedMasks] = field(default_factory=list)  # of each tile
+
+    def array(self, name: str) -> np.ndarray:
+        if name not in self.passes:
+            self.passes[name] = np.empty(PASSES[name].shape(self.size), PASSES[name].dtype)
+        return self.passes[name]
+
+    def frame(self) -> Frame:
+        passes: dict[str, Any] = self.passes
+        if self.capture.subjects is not None:
+            passes["annotations"] = [
+                Annotation(subject, self.camera, passes["annotations"], self.masks, index)
+                for index, subject in enumerate(self.capture.subjects)
+            ]
+        return Frame(self.camera, passes)
 
 
 def picture_size(size: Size | None, camera: Camera | None, background: Any) -> Size:
@@ -44,41 +65,63 @@ def picture_size(size: Size | None, camera: Camera | None, background: Any) -> S
     return size or (camera and camera.size) or of_photo or DEFAULT_SIZE
 
 
-def shots(views: Iterable[View], size: Size | None, most: int) -> Iterator[Shot]:
-    """Views are taken only as they are needed."""
-    shot = None
+def with_neighbours(views: Iterable[View]) -> Iterator[View]:
+    """The same views, each held back until the next is known."""
+    before = None
     for view in views:
-        own_size = picture_size(size, view.camera, view.snapshot.film[0])
-        if shot and (view.snapshot is not shot.snapshot or own_size != shot.size):
+        if before:
+            before.neighbours = _neighbour(before, view), before.neighbours[1]
+            view.neighbours = None, _neighbour(view, before)
+            yield before
+        before = view
+    if before and not before.neighbours[1]:
+        raise BurnishError(
+            "flow leads from one frame to another, so it cannot be asked of a single frame. "
+            "Give render_views, render_frames or render_batch two or more"
+        )
+    if before:
+        yield before
+
+
+def _neighbour(view: View, other: View) -> Neighbour:
+    """An object is itself in the other frame. In another scene, it may instead be the one at its place in the list."""
+    own, theirs, twins = view.capture, other.capture, []
+    if own.snapshot is not theirs.snapshot:
+        by_identity = {id(item): index for index, item in enumerate(theirs.shown or ())}
+        twins = [by_identity.pop(id(item), -1) for item in own.shown or ()]
+        if own.scene is not theirs.scene:
+            by_place = {theirs.snapshot.tags[index][0]: index for index in by_identity.values()}
+            twins = [
+                by_place.get(tag[0], -1) if twin < 0 else twin
+                for twin, tag in zip(twins, own.snapshot.tags, strict=True)
+            ]
+    return Neighbour(theirs.snapshot, other.camera, other.size, twins)
+
+
+def shots(views: Iterable[View], most: int) -> Iterator[list[View]]:
+    """Runs of views that can be drawn together: of one snapshot, size and kind of lens. Each is taken when needed."""
+    shot: list[View] = []
+    for view in views:
+        if shot and _kind_of(view) != _kind_of(shot[0]):
             yield shot
-            shot = None
-        shot = shot or Shot(view.owner, view.snapshot, [], own_size)
-        shot.cameras.append(view.camera)
-        if len(shot.cameras) == most:
+            shot = []
+        shot.append(view)
+        if len(shot) == most or view.camera.aperture:
             yield shot
-            shot = None
+            shot = []
     if shot:
         yield shot
 
 
-def batches(shot: Shot, tile_size: Size, most: int) -> Iterator[list[Tile]]:
-    width, height = shot.size
+def _kind_of(view: View) -> tuple[Any, ...]:
+    return view.capture.snapshot, view.size, view.camera.distortion is None, view.camera.aperture
+
+
+def batches(shot: list[View], tile_size: Size, most: int) -> Iterator[tuple[list[Tile], list[View]]]:
+    """Tiles, and the view of each. A tile seen through an aperture is a batch of its own."""
+    width, height = shot[0].size
     corners = [(x, y) for y in range(0, height, tile_size[1]) for x in range(0, width, tile_size[0])]
-    tiles = [Tile(camera, shot.size, corner) for camera in shot.cameras for corner in corners]
-    return (tiles[start : start + most] for start in range(0, len(tiles), most))
-
-
-def frames(tiles: Iterable[tuple[Tile, dict[str, np.ndarray]]]) -> Iterator[Frame]:
-    whole: dict[str, np.ndarray] = {}
-    for tile, passes in tiles:
-        (x, y), (width, height) = tile.corner, tile.size
-        tile_height, tile_width = next(iter(passes.values())).shape[:2]
-        if (tile_width, tile_height) == tile.size:
-            yield Frame(tile.camera, passes)
-            continue
-        if tile.corner == (0, 0):
-            whole = {name: np.empty((height, width, *part.shape[2:]), part.dtype) for name, part in passes.items()}
-        for name, part in passes.items():
-            whole[name][y : y + tile_height, x : x + tile_width] = part[: height - y, : width - x]
-        if x + tile_width >= width and y + tile_height >= height:
-            yield Frame(tile.camera, whole)
+    tiles = [Tile(view.camera, view.size, corner) for view in shot for corner in corners]
+    views = [view for view in shot for _ in corners]
+    most = 1 if shot[0].camera.aperture else most
+    return ((tiles[start : start + most], views[start : start + most]) for start in range(0, len(tiles), most))

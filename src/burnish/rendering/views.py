@@ -5,6 +5,7 @@ Coverage samples lie on a turned square lattice: pixel (x, y) has its centre at 
 bias. So one single-sampled pass gives both anti-aliasing and the exact centre, on any back end.
 """
 
+import cmath
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,6 +32,7 @@ VIEW = Struct(
     rect_size="vec2u",
     corner="vec2f",  # of the tile, in the picture's own pixels
     picture_size="vec2f",
+    lattice="vec3i",  # a, b, and the shaded pixels along a side of the picture's own
 )
 
 _MARGIN = 4  # pixels round the scene's outline, for wide points and lines
@@ -47,10 +49,11 @@ class Tile:
     camera: Camera
     size: tuple[int, int]  # of the whole picture
     corner: tuple[int, int] = (0, 0)
+    lens_sample: tuple[float, float] = (0.0, 0.0)  # the point of the aperture that it is seen from, as in lens.wgsl
 
 
 class Views:
-    """A batch of tiles that all have `tile_size`. Each gets a cell of `cell_size` samples in the target."""
+    """A batch of tiles that all have `tile_size` and one kind of lens. Each gets a cell of `cell_size` samples in the target."""
 
     def __init__(
         self,
@@ -60,7 +63,7 @@ class Views:
         hull: np.ndarray,
         origin: np.ndarray,
     ) -> None:
-        self.count, self.tile_size, self._tiles = len(tiles), tile_size, tiles
+        self.count, self.tile_size, self.tiles = len(tiles), tile_size, tiles
         columns = math.ceil(math.sqrt(self.count))
         self._pixel_scale = quality.supersample
         a, b = quality.lattice
@@ -78,14 +81,25 @@ class Views:
         poses = np.array([tile.camera.world_from_camera for tile in tiles])
         self._turn, self._eye = poses[:, :3, :3], poses[:, :3, 3] - origin
         self._is_orthographic = np.array([tile.camera.is_orthographic for tile in tiles])
-        self._k = np.array([tile.camera.intrinsics(tile.size) for tile in tiles])
-        self._k[:, :2, 2] -= [tile.corner for tile in tiles]
-        self._k[:, :2] *= self._pixel_scale
+        self.k = np.array([tile.camera.intrinsics(tile.size) for tile in tiles])
+        self._is_distorted = tiles[0].camera.distortion is not None
+        if tiles[0].camera.aperture and not self._is_distorted:
+            self._shift_over_aperture(tiles)
+        self.k[:, :2, 2] -= [tile.corner for tile in tiles]
+        self.k[:, :2] *= self._pixel_scale
         axes = np.swapaxes(self._turn * _FLIP_YZ, 1, 2)  # x right, y down, z forward
         self._seen_from_world = np.concatenate([axes, -axes @ self._eye[..., None]], 2)
         divided = self._seen_from_world.copy()
         divided[self._is_orthographic, 2] = (0, 0, 0, 1)
-        self.picture_from_world = self._k @ divided
+        self.picture_from_world = self.k @ divided
+
+    def _shift_over_aperture(self, tiles: Sequence[Tile]) -> None:
+        """Move the eye, and shear the view so that what is in focus keeps its pixels."""
+        for index, tile in enumerate(tiles):
+            (area, turn), camera = tile.lens_sample, tile.camera
+            shift = cmath.rect(camera.aperture / 2 * math.sqrt(area), 2 * math.pi * turn)
+            self._eye[index] += self._turn[index, :, :2] @ (shift.real, -shift.imag)
+            self.k[index, :2, 2] += self.k[index, :2, :2] @ (shift.real, shift.imag) / camera.focus
 
     def _fit_depth(self, tiles: Sequence[Tile], depths: np.ndarray) -> None:
         nearest, farthest = depths.min(1), depths.max(1)
@@ -93,15 +107,17 @@ class Views:
         far = np.minimum(farthest + slack, [tile.camera.far or math.inf for tile in tiles])
         floor = np.where(self._is_orthographic, 0, np.maximum(far * _NEAREST, 1e-30))
         near = np.maximum(np.maximum(nearest - slack, floor), [tile.camera.near or 0 for tile in tiles])
-        self._is_in_front = nearest > near
+        self._is_in_front = (nearest > near) & (not self._is_distorted)  # or else its outline cannot be told
         self._is_blind = far <= near
         near, far = np.where(self._is_blind, 1, near), np.where(self._is_blind, 2, far)
         scale = np.where(self._is_orthographic, 1, near) / (far - near)
         self._depth_row = -scale[:, None] * self._seen_from_world[:, 2]
         self._depth_row[:, 3] += scale * far
         self._depth_row[self._is_blind] = (0, 0, 0, -1)
-        per_pixel = 1 / self._k[:, 1, 1]
-        self._depth_per_pixel = np.stack([~self._is_orthographic, scale], 1) * per_pixel[:, None]
+        per_pixel = 1 / self.k[:, 1, 1]
+        self._depth_per_pixel = (
+            np.stack([~self._is_orthographic, scale * (not self._is_distorted)], 1) * per_pixel[:, None]
+        )
 
     def _fit_outline(self, projected: np.ndarray, size: np.ndarray) -> None:
         """Bound the scene in pixels and in samples. Where it passes behind the camera, it may be anywhere."""
@@ -125,13 +141,18 @@ class Views:
         self.needs_no_clipping = bool(self._is_in_front.all() and np.abs(samples).max() < _GUARD_BAND)
 
     @cached_property
-    def records(self) -> np.ndarray:
+    def clip_from_pixel(self) -> np.ndarray:
+        """Views×3×3, from the shaded pixels of a tile to its cell."""
         clip_per_sample = np.array([2, -2]) / self.cell_size
-        clip_per_pixel = clip_per_sample[:, None] * self._lattice
-        shift = (0.5 - self._lattice.sum(1) / 2 - self._lattice_low) * clip_per_sample + (-1, 1)
+        matrices = np.zeros((self.count, 3, 3))
+        matrices[:, :2, :2], matrices[:, 2, 2] = clip_per_sample[:, None] * self._lattice, 1
+        matrices[:, :2, 2] = (0.5 - self._lattice.sum(1) / 2 - self._lattice_low) * clip_per_sample + (-1, 1)
+        return matrices
+
+    @cached_property
+    def records(self) -> np.ndarray:
         clip = np.empty((self.count, 4, 4))
-        clip[:, 2], clip[:, 3] = self._depth_row, self.picture_from_world[:, 2]
-        clip[:, :2] = clip_per_pixel @ self.picture_from_world[:, :2] + shift[..., None] * clip[:, 3:]
+        clip[:, (0, 1, 3)], clip[:, 2] = self.clip_from_pixel @ self.picture_from_world, self._depth_row
         ray_origin, ray_direction = self._rays()
         return VIEW.pack(
             self.count,
@@ -139,19 +160,20 @@ class Views:
             ray_origin=ray_origin,
             ray_direction=ray_direction,
             camera_from_world=np.swapaxes(self._turn, 1, 2),
-            clip_per_pixel=clip_per_pixel.T.ravel() * self._pixel_scale,
+            clip_per_pixel=self.clip_from_pixel[0, :2, :2].T.ravel() * self._pixel_scale,
             cell_from_lattice=self.cell_corners - self._lattice_low,
             cell_low=self.cell_corners + 1,
             cell_high=self.cell_corners + self._cell_extent - 1,
             depth_per_pixel=self._depth_per_pixel,
             rect_start=self._rect_start,
             rect_size=self._rect_sizes,
-            corner=[tile.corner for tile in self._tiles],
-            picture_size=[tile.size for tile in self._tiles],
+            corner=[tile.corner for tile in self.tiles],
+            picture_size=[tile.size for tile in self.tiles],
+            lattice=(*self._lattice[0], self._pixel_scale),
         )
 
     def _rays(self) -> tuple[np.ndarray, np.ndarray]:
-        through = (self._turn * _FLIP_YZ) @ np.linalg.inv(self._k)
+        through = (self._turn * _FLIP_YZ) @ np.linalg.inv(self.k)
         start, forward = np.zeros((2, self.count, 3, 3))
         start[..., 2], forward[..., 2] = self._eye, -self._turn[..., 2]
         is_orthographic = self._is_orthographic[:, None, None]

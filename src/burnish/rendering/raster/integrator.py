@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,8 +11,13 @@ import numpy as np
 from burnish.gpu import Commands
 from burnish.rendering.film import Output
 from burnish.rendering.gpu_scene import Draw, GpuScene
-from burnish.rendering.options import Options, Quality
+from burnish.rendering.neighbours import Neighbours
+from burnish.rendering.options import PASSES, Options, Quality
+from burnish.rendering.raster.amodal import AmodalMasks
 from burnish.rendering.raster.branches.rounds import gather_kernel, trace_kernel
+from burnish.rendering.raster.flow import Motion
+from burnish.rendering.raster.lenses.aperture import tiles_over_aperture
+from burnish.rendering.raster.lenses.distortion import view_lenses
 from burnish.rendering.raster.passes import kernels
 from burnish.rendering.raster.plan import SAMPLES, VECTOR, Plan, Size
 from burnish.rendering.raster.rays import Rays
@@ -18,10 +25,16 @@ from burnish.rendering.raster.surroundings import Surroundings, SurroundingsBake
 from burnish.rendering.raster.visibility import compute, hardware
 from burnish.rendering.raster.workspace import Workspace
 from burnish.rendering.views import Tile, Views
+from burnish.scene import Camera
 
 MOST_LAYERS = 64  # of blended surfaces in one pixel
 
 _OUTLINE_ROOM = 1.4  # for views in which the scene looks larger
+
+
+@dataclass(frozen=True)
+class RasterOutput(Output):
+    masks: AmodalMasks | None
 
 
 class RasterIntegrator:
@@ -34,21 +47,59 @@ class RasterIntegrator:
         self._plan: Plan | None = None
         self._views: tuple[Any, Views] | None = None
 
-    def plan(self, options: Options) -> Plan:
-        if self._plan is None or self._plan.key != Plan.key_for(self._scene, options):
-            self._plan = Plan(self._scene, options)
-        return self._plan
+    def plan(self, options: Options, camera: Camera) -> Plan:
+        """It serves every camera whose lens, like this one's, does or does not distort."""
+        plan, is_distorted = self._plan, camera.distortion is not None
+        if plan is None or plan.key != Plan.key_for(self._scene, options) or plan.kind.is_distorted != is_distorted:
+            plan = self._plan = Plan(self._scene, options, is_distorted)
+        return plan
 
-    def encode(self, commands: Commands, tiles: Sequence[Tile], tile_size: Size, options: Options) -> Output:
-        """Record a batch that the plan for these options allows."""
-        scene, plan = self._scene, self.plan(options)
+    def encode(
+        self,
+        commands: Commands,
+        tiles: Sequence[Tile],
+        tile_size: Size,
+        options: Options,
+        neighbours: Sequence[Neighbours],
+    ) -> RasterOutput:
+        """Record a batch that the plan for these options allows. `neighbours` are those of each tile's frame."""
+        scene, space, plan = self._scene, self._workspace, self.plan(options, tiles[0].camera)
+        extras = self._motion.resources(tiles, neighbours, plan.kind.most_views) if plan.kind.has_flow else {}
         surroundings = Surroundings()
         if plan.has_shadows:
             if plan.quality not in self._bakers:
                 self._bakers[plan.quality] = SurroundingsBaker(scene, plan.quality)
             surroundings = self._bakers[plan.quality].current(commands)
-        views = self._views_of(tiles, tile_size, plan.quality)
-        return _Batch(scene, self._workspace, plan, surroundings, commands, views).record()
+        masks = AmodalMasks(scene, space, tiles, tile_size) if plan.kind.has_annotations else None
+
+        def batch_of(tiles: Sequence[Tile], masks: AmodalMasks | None) -> _Batch:
+            views = self._views_of(tiles, tile_size, plan.quality)
+            return _Batch(scene, space, plan, surroundings, commands, views, extras, masks)
+
+        if not (tiles[0].camera.aperture and plan.kind.layout.is_lit):
+            batch = batch_of(tiles, masks)
+            batch.draw()
+            batch.resolve()
+            return batch.output
+
+        sees_sky, most = plan.film.background == "sky", plan.batch_size(tile_size)
+        pictures = tiles_over_aperture(tiles[0], scene.hull + scene.origin, sees_sky, plan.quality.aperture_samples)
+        extras["aperture_sums"] = space.buffer("aperture_sums", VECTOR * plan.kind.channels * math.prod(tile_size))
+        commands.clear(extras["aperture_sums"])
+        for start in range(0, len(pictures), most):
+            batch = batch_of(pictures[start : start + most], None)
+            batch.draw()
+            batch.sum_pictures("accumulate", len(pictures[start : start + most]))
+            commands.submit()  # before the next batch writes its own uniforms
+        batch = batch_of(tiles, masks)
+        if not all(PASSES[name].is_light for name in options.passes):
+            batch.draw()  # data passes are seen from the middle of the lens
+        batch.sum_pictures("develop_mean", len(pictures))
+        return batch.output
+
+    @cached_property
+    def _motion(self) -> Motion:
+        return Motion(self._scene, self._workspace)
 
     def _views_of(self, tiles: Sequence[Tile], tile_size: Size, quality: Quality) -> Views:
         """A camera that holds still keeps its records while things move inside the scene's outline."""
@@ -68,11 +119,14 @@ class _Batch:
         surroundings: Surroundings,
         commands: Commands,
         views: Views,
+        extras: dict[str, Any],
+        masks: AmodalMasks | None,
     ) -> None:
         self._scene, self._device, self._space, self._plan, self._kind = scene, scene.device, space, plan, plan.kind
         self._commands, self._views = commands, views
         self._shaders = plan.shade_kernels(surroundings.parts, surroundings.has_probes)
-        self._rays = Rays.through(scene, commands) if plan.kind.branching.rounds else Rays((), {})
+        traces = plan.kind.branching.rounds or plan.kind.is_distorted
+        self._rays = Rays.through(scene, commands) if traces else Rays((), {})
         # Growing a buffer costs a GPU as much as a hundred views, so a stream's first is made for a full batch.
         is_stream = views.count > 1 and self._device.adapter.is_discrete
         self._room = plan.batch_size(views.tile_size) / views.count if is_stream else 1
@@ -83,24 +137,40 @@ class _Batch:
             **surroundings.resources,
             **self._rays.resources,
             **self._buffers(),
+            **extras,
+            **(masks.resources if masks else {}),
         }
+        if plan.kind.is_distorted:
+            lenses = view_lenses(views, scene.hull, scene.origin)
+            self._resources["batch_lenses"] = space.uniform("batch_lenses", lenses, plan.kind.most_views)
+        shape = views.count, *views.tile_size[::-1]
+        self.output = RasterOutput(self._resources["output_words"], plan.kind.layout, shape, masks)
         self._rect_groups = (*_groups_over(views.largest_rect), views.count)
 
-    def record(self) -> Output:
-        commands, resources, kind, views = self._commands, self._resources, self._kind, self._views
-        output = Output(resources["output_words"], kind.layout, (views.count, *views.tile_size[::-1]))
-        commands.clear(output.buffer, output.nbytes)
+    def draw(self) -> None:
+        """Write the data passes, and find the light of every surface in every pixel."""
+        self._commands.clear(self.output.buffer, self.output.nbytes)
+        if self.output.masks:
+            self._commands.clear(self.output.masks.buffer, self.output.masks.nbytes)
         self._clear_lists()
         opaque = self._draw_opaque()
         if self._plan.blended:
             self._peel_layers(opaque)
         self._shade(opaque, is_peeled=False)
+
+    def resolve(self) -> None:
+        kind, views = self._kind, self._views
         if kind.layout.is_lit:
             is_whole = self._plan.film.background != "transparent"
             extent = views.tile_size if is_whole else [side // kind.supersample + 2 for side in views.largest_rect]
             resolve = kernels.resolve(self._device, kind, self._plan.film.parts)
-            commands.dispatch(resolve, resources, (*_groups_over(extent), views.count))
-        return output
+            self._commands.dispatch(resolve, self._resources, (*_groups_over(extent), views.count))
+
+    def sum_pictures(self, entry: str, count: int) -> None:
+        """In place of `resolve`: an entry point of lenses/aperture.wgsl."""
+        kernel = kernels.aperture(self._device, self._kind, self._plan.film.parts, entry)
+        resources = self._resources | {"picture_count": self._device.number(count)}
+        self._commands.dispatch(kernel, resources, (*_groups_over(self._views.tile_size), 1))
 
     def _buffers(self) -> dict[str, Any]:
         space, kind, views, bin_count = self._space, self._kind, self._views, len(self._shaders)
@@ -162,6 +232,11 @@ class _Batch:
         target = self._space.target(name, views.target_size, hardware.SAMPLE_FORMAT)
         self._commands.begin_drawing(target, self._space.target("depth", views.target_size, hardware.DEPTH_FORMAT))
         cells = [(x, y, *views.cell_size) for x, y in views.cell_corners.tolist()]
+        if self._kind.is_distorted:
+            hardware.cast(
+                self._device, self._commands, entry, cells, self._kind.most_views, self._rays.parts, resources
+            )
+            draws = [draw for draw in draws if draw.is_wide]
         hardware.draw(self._scene, self._commands, entry, draws, cells, self._kind.most_views, resources)
         return target
 

@@ -30,7 +30,7 @@ Size = tuple[int, int]
 class Plan:
     """It holds for as long as `key` stays the same, so the frames of an animation share one."""
 
-    def __init__(self, scene: GpuScene, options: Options) -> None:
+    def __init__(self, scene: GpuScene, options: Options, is_distorted: bool) -> None:
         self._scene, self._adapter = scene, scene.device.adapter
         self.key = Plan.key_for(scene, options)
         self.quality, self.film = QUALITIES[options.quality], Film(scene, options)
@@ -46,6 +46,7 @@ class Plan:
             is_sorted=len(bins) > 1,
             map_taps=ANISOTROPIC_TAPS if self.quality.is_high or not self._adapter.is_cpu else 1,
             branching=Branching.of(scene, options, self.film),
+            is_distorted=is_distorted,
         )
         shows_shadows = any(not (bin.shader.variant.unlit or bin.shader.is_wide) for bin in bins)
         self.has_shadows = options.shadows and options.is_lit and shows_shadows and any(d.casts_shadows for d in draws)

@@ -1,18 +1,10 @@
 // Rebuild the surface that a ray meets from its triangle's id: the ray gives the place, and its neighbours the gradients.
 
 #include "rendering/gpu_scene/surface.wgsl"
+#include "rendering/raster/lenses/beam.wgsl"
 
 // Whether this bin holds lines or points (see ShaderVariant).
 #slot const IS_WIDE
-
-// A ray with the rays of the next pixels in x and in y, as their differences from it (Igehy 1999).
-struct Beam {
-    origin: vec3f,
-    direction: vec3f,
-    origin_steps: mat2x3f,
-    direction_steps: mat2x3f,
-    forward: vec3f,  // depth is measured along this; the direction has unit depth
-}
 
 struct Hit {
     surface: Surface,

@@ -7,8 +7,10 @@ from burnish.gpu import Device, Kernel
 from burnish.rendering.film import OutputLayout
 from burnish.rendering.gpu_scene import PARTS as SCENE_PARTS
 from burnish.rendering.gpu_scene import ShaderVariant
-from burnish.rendering.options import LIGHT_PARTS
+from burnish.rendering.options import FLOWS, LIGHT_PARTS
 from burnish.rendering.raster.branches import Branching
+from burnish.rendering.raster.flow import flow_parts
+from burnish.rendering.raster.lenses.distortion import beam_parts
 from burnish.rendering.raster.visibility.compute import reader_parts
 from burnish.rendering.views import VIEW
 from burnish.shading import LightingKey, MaterialVariant, kernel_within_limits, shade_parts
@@ -39,11 +41,20 @@ class FrameKind:
     is_sorted: bool
     map_taps: int
     branching: Branching
+    is_distorted: bool
 
     @cached_property
     def channels(self) -> int:
         """The vectors that an item's light takes: its total, and each part if any is wanted."""
         return 1 + len(LIGHT_PARTS) * self.layout.has_light_parts
+
+    @cached_property
+    def has_flow(self) -> bool:
+        return any(name in FLOWS for name in self.layout.passes)
+
+    @cached_property
+    def has_annotations(self) -> bool:
+        return "annotations" in self.layout.passes
 
     @cached_property
     def list_parts(self) -> Parts:
@@ -79,6 +90,7 @@ def shade(device: Device, kind: FrameKind, shader: ShaderVariant, lighting: Ligh
         HAS_BRANCHES=kind.branching.rounds > 0,
     )
     shared = (*kind.pixel_parts, *kind.layout.parts, switches, *SCENE_PARTS)
+    shared += (*beam_parts(kind.is_distorted), *flow_parts(kind.has_flow))
     own = (*(UNBLOCKED if shader.variant.unlit or shader.is_wide else surroundings), *kind.branching.shade_parts)
 
     def source_for(variant: MaterialVariant) -> Source:
@@ -96,4 +108,13 @@ def composite(device: Device, kind: FrameKind) -> Kernel:
 
 @lru_cache(64)
 def resolve(device: Device, kind: FrameKind, film: Parts) -> Kernel:
-    return device.kernel(assemble(*kind.pixel_parts, *kind.layout.parts, *film, f"{_FOLDER}/resolve.wgsl"))
+    return device.kernel(assemble(*_developing_parts(kind, film), f"{_FOLDER}/resolve.wgsl"))
+
+
+@lru_cache(16)
+def aperture(device: Device, kind: FrameKind, film: Parts, entry: str) -> Kernel:
+    return device.kernel(assemble(*_developing_parts(kind, film), "rendering/raster/lenses/aperture.wgsl"), entry)
+
+
+def _developing_parts(kind: FrameKind, film: Parts) -> Parts:
+    return *kind.pixel_parts, *kind.layout.parts, *beam_parts(kind.is_distorted), *film

@@ -14,6 +14,9 @@
 #slot fn start_branches(item: u32, pixel: vec2u, beam: Beam, hit: Hit, shaded: Shaded, share: f32) -> Shaded
 #slot fn continue_branch(index: u32, hit: Hit, shaded: Shaded)
 
+// rendering/raster/flow/flow.wgsl, or none.wgsl beside it.
+#slot fn write_flow(slot: u32, pixel: u32, id: u32, weights: vec3f)
+
 @group(0) var<storage> tallies: array<vec2u>;
 @group(0) var<storage> order: array<u32>;
 @group(0) var<storage, read_write> results: array<vec4f>;
@@ -47,10 +50,11 @@ fn write_light(item: u32, shaded: Shaded, share: f32) {
 fn write_data(work: Work, beam: Beam, hit: Hit, shaded: Shaded) {
     let pixel = output_index(work.slot, work.pixel / SUPERSAMPLE);
     let surface = hit.surface;
-    write_word(PLACE_DEPTH, pixel, bitcast<u32>(hit.depth));
+    write_word(PLACE_DEPTH, pixel, bitcast<u32>(camera_depth(work.slot, beam, hit.depth)));
     write_word(PLACE_DISTANCE, pixel, bitcast<u32>(hit.depth * length(beam.direction)));
     write_word(PLACE_ID, pixel, hit.object.tags.x);
     write_word(PLACE_INSTANCE, pixel, hit.object.tags.y);
+    write_word(PLACE_ANNOTATIONS, pixel, hit.object.tags.y);
     write_word(PLACE_LABEL, pixel, hit.object.tags.z);
     write_word(PLACE_TRIANGLE, pixel, surface.triangle / select(1u, 2u, IS_WIDE) + 1u);
     write_word(PLACE_ROUGHNESS, pixel, bitcast<u32>(shaded.roughness));
@@ -62,14 +66,7 @@ fn write_data(work: Work, beam: Beam, hit: Hit, shaded: Shaded) {
     write_vector(PLACE_POSITION, pixel, vec4f(surface.position + scene_numbering.origin, 0.0), 3u);
     write_vector(PLACE_BARYCENTRIC, pixel, vec4f(surface.weights, 0.0), 3u);
     write_vector(PLACE_UV, pixel, vec4f(surface.uv0[0], 0.0, 0.0), 2u);
-}
-
-fn camera_beam(slot: u32, pixel: vec2f) -> Beam {
-    let ray = ray_through(slot, pixel);
-    let origins = batch_views[slot].ray_origin;
-    let directions = batch_views[slot].ray_direction;
-    let forward = -transpose(batch_views[slot].camera_from_world)[2];
-    return Beam(ray.origin, ray.direction, mat2x3f(origins[0], origins[1]), mat2x3f(directions[0], directions[1]), forward);
+    write_flow(work.slot, pixel, work.id, surface.weights);
 }
 
 // The ground's shadow fades out toward the picture's edges, so that a product shot keeps a clean border.

@@ -7,6 +7,7 @@ from typing import Any
 from burnish.gpu import Commands, Device, Kernel, Resources, groups_for
 from burnish.rendering.gpu_scene import PARTS as SCENE_PARTS
 from burnish.rendering.gpu_scene import Draw
+from burnish.rendering.raster.amodal import amodal_parts
 from burnish.rendering.views import VIEW, Views
 from burnish.wgsl import Parts, Struct, assemble, constants
 
@@ -36,10 +37,11 @@ def draw(
     device: Device, commands: Commands, draws: Sequence[Draw], views: Views, most_views: int, resources: Resources
 ) -> None:
     """Draw into `packed_samples`, which must have been cleared, as must the first word of `large_triangles`."""
+    marks = "amodal_bits" in resources
     for ids in _joined([each.ids for each in draws]):
         own = {**resources, "id_range": _id_range(device, ids)}
-        commands.dispatch(_kernel(device, "cover_small", most_views), own, (*groups_for(len(ids)), views.count))
-    commands.dispatch(_kernel(device, "cover_large", most_views), resources, _LARGE_GROUPS)
+        commands.dispatch(_kernel(device, "cover_small", most_views, marks), own, (*groups_for(len(ids)), views.count))
+    commands.dispatch(_kernel(device, "cover_large", most_views, marks), resources, _LARGE_GROUPS)
 
 
 def _joined(runs: list[range]) -> list[range]:
@@ -50,9 +52,9 @@ def _joined(runs: list[range]) -> list[range]:
 
 
 @lru_cache(16)
-def _kernel(device: Device, entry: str, most_views: int) -> Kernel:
+def _kernel(device: Device, entry: str, most_views: int, marks: bool) -> Kernel:
     parts = (constants(MOST_VIEWS=most_views), VIEW.wgsl, _ID_RANGE.wgsl, *SCENE_PARTS, TARGET_LAYOUT.wgsl)
-    return device.kernel(assemble(*parts, "rendering/raster/visibility/compute.wgsl"), entry)
+    return device.kernel(assemble(*parts, *amodal_parts(marks), "rendering/raster/visibility/compute.wgsl"), entry)
 
 
 @lru_cache(16)

@@ -7,6 +7,9 @@
 #include "rendering/raster/visibility/sample.wgsl"
 #include "wgsl/threads.wgsl"
 
+// amodal/mark.wgsl or amodal/none.wgsl.
+#slot fn mark_covered(slot: u32, texel: vec2i, instance: u32)
+
 struct LargeTriangles {
     count: atomic<u32>,
     entries: array<vec2u>,  // id and view
@@ -32,6 +35,7 @@ struct Setup {
     id: u32,
     object: u32,
     first_texel: u32,
+    view: u32,
 }
 
 fn edge(start: vec2i, end: vec2i, point: vec2i) -> i64 {
@@ -68,7 +72,7 @@ fn set_up(id: u32, view: u32) -> Setup {
     return Setup(
         triangle.exists && area != 0li && (is_front || is_seen_from_behind(triangle)) && all(low <= high),
         low, high, vec2i(a.xy), vec2i(b.xy), vec2i(c.xy), vec3f(a.z, b.z, c.z) / abs(f32(area)),
-        id, triangle.instance, corner.y * target_layout.width + corner.x,
+        id, triangle.instance, corner.y * target_layout.width + corner.x, view,
     );
 }
 
@@ -85,6 +89,7 @@ fn cover(t: Setup, start: vec2i, stride: vec2i) {
                     let texel = t.first_texel + u32(y) * target_layout.width + u32(x);
                     // The id is inverted, so that the first of two coplanar surfaces wins, as it does in hardware.
                     atomicMax(&packed_samples[texel], (u64(opaque_key(depth, t.object)) << 32u) | u64(~t.id));
+                    mark_covered(t.view, batch_views[t.view].cell_low - 1 + vec2i(x, y), t.object);
                 }
             }
         }

@@ -6,7 +6,7 @@
 struct Fragment {
     @builtin(position) position: vec4f,
     @location(0) clip_depth: f32,
-    @location(1) @interpolate(flat) owner: vec2u,
+    @location(1) @interpolate(flat) owner: vec3u,  // the triangle's id, its instance, and the view
     @location(2) @interpolate(flat) material: u32,
     @location(3) uvs: vec4f,
     @location(4) opacity: f32,

@@ -8,16 +8,19 @@ from burnish.gpu import Commands, Device, Pipeline, Resources
 from burnish.rendering.gpu_scene import PARTS as SCENE_PARTS
 from burnish.rendering.gpu_scene import Draw, GpuScene
 from burnish.rendering.gpu_scene.draws import MANY_TRIANGLES
+from burnish.rendering.raster.amodal import amodal_parts
+from burnish.rendering.raster.lenses.distortion import beam_parts
 from burnish.rendering.raster.visibility.compute import reader_parts
 from burnish.rendering.raster.visibility.cull import culled
 from burnish.rendering.views import VIEW
 from burnish.shading import MaterialVariant, opacity_parts
-from burnish.wgsl import assemble, constants
+from burnish.wgsl import Parts, Source, assemble, constants
 
 SAMPLE_FORMAT, DEPTH_FORMAT = "rg32uint", "depth32float"
 
 Cell = tuple[int, int, int, int]  # x, y, width and height in the target
 
+_LINE_PIECES = 32
 _FOLDER = "rendering/raster/visibility"
 
 
@@ -31,6 +34,9 @@ class _PipelineKey:
     reads_packed: bool
     variant: MaterialVariant | None
     has_extras: bool
+    marks: bool
+    is_distorted: bool
+    line_pieces: int
 
 
 def draw(
@@ -42,10 +48,15 @@ def draw(
     most_views: int,
     resources: Resources,
 ) -> None:
-    """In a render pass, draw view i of `batch_views` into cell i, with an entry point of fragment.wgsl."""
+    """In a render pass, draw view i of `batch_views` into cell i, with an entry point of fragment.wgsl.
+
+    Where `resources` hold distorting lenses, only lines and points can be drawn; `cast` finds the triangles.
+    """
     device, is_shadow = scene.device, entry == "keep_shadow"
+    is_distorted = "batch_lenses" in resources
     for each in draws:
         cut = each.cut_by
+        pieces = _LINE_PIECES if is_distorted and any(mesh.mode == "lines" for mesh in scene.meshes) else 1
         key = _PipelineKey(
             entry,
             most_views,
@@ -55,6 +66,9 @@ def draw(
             reads_packed="packed_samples" in resources,
             variant=cut.shader.variant if cut else None,
             has_extras=bool(cut and cut.shader.has_extras),
+            marks="amodal_bits" in resources,
+            is_distorted=is_distorted,
+            line_pieces=pieces,
         )
         maps = scene.materials.map_resources(cut.material) if cut else {}
         commands.draw_with(_pipeline(device, key), {**resources, **maps})
@@ -63,7 +77,23 @@ def draw(
                 for indices in culled(device, each.ids, cell[2:], key.culls, resources):
                     commands.draw_indexed(cell, device.buffer(indices, "INDEX"), indices.size)
             else:
-                commands.draw(cell, range(3 * each.ids.start, 3 * each.ids.stop), view)
+                for piece in range(pieces):
+                    commands.draw(cell, range(3 * each.ids.start, 3 * each.ids.stop), view * pieces + piece)
+
+
+def cast(
+    device: Device,
+    commands: Commands,
+    entry: str,
+    cells: Sequence[Cell],
+    most_views: int,
+    ray_parts: Parts,
+    resources: Resources,
+) -> None:
+    """In a render pass, fill the cells of distorted views with the triangles that their samples' rays meet."""
+    commands.draw_with(_casting_pipeline(device, entry, most_views, ray_parts, "amodal_bits" in resources), resources)
+    for view, cell in enumerate(cells):
+        commands.draw(cell, range(6), view)
 
 
 def _is_worth_culling(scene: GpuScene, draw: Draw) -> bool:
@@ -74,18 +104,33 @@ def _is_worth_culling(scene: GpuScene, draw: Draw) -> bool:
 @lru_cache(64)
 def _pipeline(device: Device, key: _PipelineKey) -> Pipeline:
     switches = constants(
-        MOST_VIEWS=key.most_views, IS_WIDE=key.is_wide, TRANSMITS_LIGHT=key.transmits, HAS_EXTRAS=key.has_extras
+        MOST_VIEWS=key.most_views,
+        IS_WIDE=key.is_wide,
+        TRANSMITS_LIGHT=key.transmits,
+        HAS_EXTRAS=key.has_extras,
+        LINE_PIECES=key.line_pieces,
     )
     opacity = (*opacity_parts(key.variant), f"{_FOLDER}/cut.wgsl") if key.variant else (f"{_FOLDER}/solid.wgsl",)
     stages = (f"{_FOLDER}/vertex.wgsl", f"{_FOLDER}/fragment.wgsl")
-    source = assemble(switches, VIEW.wgsl, *SCENE_PARTS, *reader_parts(key.reads_packed), *stages, *opacity)
-    pipeline = Pipeline(device.raw, source, {"VERTEX": "place_corner", "FRAGMENT": key.entry})
-    targets = [] if key.entry == "keep_shadow" else [{"format": SAMPLE_FORMAT}]
+    slots = (*reader_parts(key.reads_packed), *amodal_parts(key.marks), *beam_parts(key.is_distorted), *opacity)
+    return _built(device, assemble(switches, VIEW.wgsl, *SCENE_PARTS, *stages, *slots), key.entry, key.culls)
+
+
+@lru_cache(16)
+def _casting_pipeline(device: Device, entry: str, most_views: int, ray_parts: Parts, marks: bool) -> Pipeline:
+    switches = constants(MOST_VIEWS=most_views, CASTS_BLENDED=entry != "keep_opaque", MARKS_COVERAGE=marks)
+    slots = (*reader_parts(is_packed=False), *amodal_parts(marks), *beam_parts(is_distorted=True), *ray_parts)
+    return _built(device, assemble(switches, VIEW.wgsl, *slots, "rendering/raster/lenses/cast.wgsl"), entry, False)
+
+
+def _built(device: Device, source: Source, entry: str, culls: bool) -> Pipeline:
+    pipeline = Pipeline(device.raw, source, {"VERTEX": "place_corner", "FRAGMENT": entry})
+    targets = [] if entry == "keep_shadow" else [{"format": SAMPLE_FORMAT}]
     pipeline.raw = device.raw.create_render_pipeline(
         layout=pipeline.layout,
         vertex={"module": pipeline.module, "entry_point": "place_corner"},
-        primitive={"cull_mode": "back" if key.culls else "none"},
+        primitive={"cull_mode": "back" if culls else "none"},
         depth_stencil={"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": "greater"},
-        fragment={"module": pipeline.module, "entry_point": key.entry, "targets": targets},
+        fragment={"module": pipeline.module, "entry_point": entry, "targets": targets},
     )
     return pipeline

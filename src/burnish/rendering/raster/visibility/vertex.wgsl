@@ -1,10 +1,12 @@
 // The vertex stage of every raster pass. It pulls its own vertices, so one draw covers any number of meshes.
 
 #include "rendering/gpu_scene/scene.wgsl"
-#include "rendering/views.wgsl"
+#include "rendering/raster/lenses/beam.wgsl"
 
 // solid.wgsl or cut.wgsl, which define `Fragment` too.
 #slot fn fragment_at(triangle: SceneTriangle, vertex: u32) -> Fragment
+// How many pieces a line is drawn in, each by a draw of its own. A lens that distorts needs several to bend it.
+#slot const LINE_PIECES
 
 const POINT_RADIUS = 1.5;  // in pixels
 const LINE_RADIUS = 0.75;
@@ -28,9 +30,11 @@ fn clipped_end(end: vec4f, other: vec4f) -> vec4f {
 }
 
 // A corner of the screen-facing quad that stands for a line or a point.
-fn wide_corner(triangle: SceneTriangle, corner: u32, slot: u32) -> Corner {
-    let start = batch_views[slot].clip_from_world * vec4f(world_position(triangle.object, triangle.vertices.x), 1.0);
-    let end = batch_views[slot].clip_from_world * vec4f(world_position(triangle.object, triangle.vertices.y), 1.0);
+fn wide_corner(triangle: SceneTriangle, corner: u32, slot: u32, piece: u32) -> Corner {
+    let first = world_position(triangle.object, triangle.vertices.x);
+    let step = (world_position(triangle.object, triangle.vertices.y) - first) / f32(LINE_PIECES);
+    let start = clip_position(slot, first + f32(piece) * step);
+    let end = clip_position(slot, first + f32(piece + 1u) * step);
     let a = clipped_end(start, end);
     let b = clipped_end(end, start);
     let m = batch_views[slot].clip_per_pixel;
@@ -47,18 +51,19 @@ fn wide_corner(triangle: SceneTriangle, corner: u32, slot: u32) -> Corner {
 }
 
 @vertex
-fn place_corner(@builtin(vertex_index) index: u32, @builtin(instance_index) view: u32) -> Fragment {
+fn place_corner(@builtin(vertex_index) index: u32, @builtin(instance_index) draw: u32) -> Fragment {
+    let view = draw / LINE_PIECES;
     let id = index / 3u;
     let triangle = scene_triangle(id);
     var corner: Corner;
     if IS_WIDE {
-        corner = wide_corner(triangle, index - 3u * id, view_slot(view));
+        corner = wide_corner(triangle, index - 3u * id, view_slot(view), draw % LINE_PIECES);
     } else {
         corner = triangle_corner(triangle, index - 3u * id, view_slot(view));
     }
     var fragment = fragment_at(triangle, corner.vertex);
     fragment.position = select(vec4f(2.0, 2.0, 2.0, 1.0), corner.clip, triangle.exists);
     fragment.clip_depth = corner.clip.z;
-    fragment.owner = vec2u(id, triangle.instance | select(0u, ONE_SIDED, triangle.one_sided));
+    fragment.owner = vec3u(id, triangle.instance | select(0u, ONE_SIDED, triangle.one_sided), view);
     return fragment;
 }
