@@ -44,7 +44,7 @@ class Frame:
         return self.passes[name]
 
     def save(self, path: PathLike, name: str | None = None, *, bits: int | None = None) -> None:
-        """Write a pass: by default `rgba` to a .png, .jpg or .webp, `radiance` to an .exr or .npy, and `flow` to a .flo.
+        """Write a pass: by default `rgba` to a .png, .jpg or .webp, `radiance` to an .exr or .npy, `flow` to a .flo.
 
         `bits` is 8 or 16, for a data pass in a PNG. docs/datasets.md gives the encodings.
         """

@@ -19,6 +19,7 @@ from burnish.rendering.raster.plan import MOST_VIEWS
 from burnish.rendering.readback import Readback, Staging
 from burnish.rendering.residence import Residence
 from burnish.rendering.stream import Capture, View
+from burnish.rendering.traced import traced_frames
 from burnish.scene import Camera, Scene, frame_scene
 
 _ASSET_BUDGET = Parameter("asset_budget", "integer", None, "Bytes.", 0)
@@ -80,6 +81,11 @@ class Renderer:
         checked = Options.of(options)
         return self._frames((self._view_of(step, checked) for step in steps), checked)
 
+    def render_progressive(self, scene: Scene, camera: Camera | None = None, **options: Any) -> Iterator[Frame]:
+        """Traced frames of the scene as it is now, with ever more `frame.samples`. The last is what `render` gives."""
+        checked = Options.of({"quality": "traced", **options})
+        return self._frames([self._view_of((scene, camera), checked)], checked, is_progressive=True)
+
     def render_batch(
         self, scene: Scene, cameras: Iterable[Camera], *, out: Mapping[str, Any] | None = None, **options: Any
     ) -> Batch:
@@ -95,9 +101,14 @@ class Renderer:
         passes: dict[str, Any] = batch_arrays(checked.passes, len(views), size, {} if out is None else out)
         for index, view in enumerate(views):
             view.passes = {name: array[index] for name, array in passes.items()}
-        frames = list(self._frames(views, checked))
+        annotations = []
+        for view, frame in zip(views, self._frames(views, checked), strict=True):
+            annotations.append(frame.passes.get("annotations"))
+            for name in passes:
+                if frame.passes[name] is not view.passes[name]:  # traced light is developed on the host
+                    view.passes[name][...] = frame.passes[name]
         if "annotations" in checked.passes:
-            passes["annotations"] = [frame.annotations for frame in frames]
+            passes["annotations"] = annotations
         return Batch([view.camera for view in views], passes)
 
     def _captured(self, scene: Scene, options: Options) -> Capture:
@@ -128,9 +139,11 @@ class Renderer:
             camera = scene.camera or frame_scene(scene, stream.picture_size(options.size, None, scene.background))
         return View(self._captured(scene, options), camera, stream.picture_size(options.size, camera, scene.background))
 
-    def _frames(self, views: Iterable[View], options: Options) -> Iterator[Frame]:
+    def _frames(self, views: Iterable[View], options: Options, is_progressive: bool = False) -> Iterator[Frame]:
         if any(name in options.passes for name in FLOWS):
             views = stream.with_neighbours(views)
+        if options.quality == "traced" and options.is_lit:
+            return traced_frames(views, options, self._rasterised, is_progressive)
         return (view.frame() for view in self._rasterised(views, options))
 
     def _rasterised(self, views: Iterable[View], options: Options) -> Iterator[View]:

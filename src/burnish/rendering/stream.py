@@ -48,10 +48,10 @@ class View:
         return self.passes[name]
 
     def frame(self) -> Frame:
-        passes: dict[str, Any] = self.passes
+        passes: dict[str, Any] = dict(self.passes)
         if self.capture.subjects is not None:
             passes["annotations"] = [
-                Annotation(subject, self.camera, passes["annotations"], self.masks, index)
+                Annotation(subject, self.camera, self.passes["annotations"], self.masks, index)
                 for index, subject in enumerate(self.capture.subjects)
             ]
         return Frame(self.camera, passes)

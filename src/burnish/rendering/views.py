@@ -53,7 +53,7 @@ class Tile:
 
 
 class Views:
-    """A batch of tiles that all have `tile_size` and one kind of lens. Each gets a cell of `cell_size` samples in the target."""
+    """Tiles that all have `tile_size` and one kind of lens. Each gets a cell of `cell_size` samples in the target."""
 
     def __init__(
         self,

@@ -8,6 +8,7 @@ import burnish as bn
 from burnish.errors import BurnishError
 from burnish.rendering.raster import plan
 from burnish.rendering.raster.amodal.masks import _pixel_bounds
+from burnish.rendering.raster.visibility import compute
 
 PASSES = ["instance", "annotations"]
 EYE = (1, 1.5, 3)
@@ -63,9 +64,13 @@ def test_masks_follow_cut_outs_blending_lines_and_points(lens):
     assert all(0 < each.visible_fraction < 1 for each in assert_as_if_alone(scene, camera_at(EYE, lens))[4:])
 
 
-def test_tiles_and_batches_give_the_same_masks(device, monkeypatch):
-    scene, cameras = table(), [camera_at(EYE), camera_at((-2, 1, 2)), camera_at((0, 3, -2))]
+@pytest.mark.parametrize("in_compute", [False, True])
+def test_tiles_batches_and_both_rasterisers_give_the_same_masks(device, monkeypatch, in_compute):
+    if in_compute and not device.features >= compute._FEATURES:
+        pytest.skip("the compute rasteriser needs 64-bit atomics")
+    scene, cameras = table(), [camera_at(eye, focal=110) for eye in ((1, 5, 5), (-5, 5, 2), (0, 7, -2))]
     whole = [bn.render(scene, camera, passes=PASSES) for camera in cameras]
+    monkeypatch.setattr(compute, "is_preferred", lambda device: in_compute)
     monkeypatch.setattr(plan, "_LARGEST_SHADED_SIDE", 37)
     monkeypatch.setattr(type(device.adapter), "is_cpu", False)
     for frame, expected in zip(bn.Renderer().render_views(scene, cameras, passes="annotations"), whole, strict=True):

@@ -78,3 +78,12 @@ def test_so_is_a_wrong_call(cameras, options, words):
     with pytest.raises(BurnishError, match=words):
         bn.Renderer().render_batch(table(), cameras, out={"rgba": rgba}, **options)
     assert not rgba.any()
+
+
+def test_traced_light_comes_with_the_rasterisers_flow_and_annotations():
+    scene, rgba = table(), np.zeros((3, 60, 80, 4), np.uint8)
+    options = {"passes": ["rgba", "flow", "annotations"]}
+    traced = bn.Renderer().render_batch(scene, CAMERAS, out={"rgba": rgba}, quality="traced", samples=4, **options)
+    raster = bn.Renderer().render_batch(scene, CAMERAS, **options)
+    assert np.abs(rgba[..., 3] - raster.rgba[..., 3].astype(int)).mean() < 2
+    assert (traced.flow == raster.flow).all() and traced[2].annotations[1].bbox == raster[2].annotations[1].bbox
