@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from burnish.ibl import EnvironmentLight
+from burnish.gpu import AssetCache
+from burnish.ibl import ENVIRONMENT_PARTS, EnvironmentLight
 from burnish.wgsl import Snippet, assemble
 
 
@@ -64,13 +65,13 @@ _PROBE = """
 def look_up(device, light, expression, directions, amount=0.0):
     """Evaluate a vec3f WGSL expression of `direction` and `amount`."""
     inputs = np.column_stack([directions, np.broadcast_to(amount, len(directions))]).astype(np.float32)
-    source = assemble("wgsl/threads.wgsl", *light.parts, Snippet(_PROBE.replace("EXPRESSION", expression)))
+    source = assemble("wgsl/threads.wgsl", *ENVIRONMENT_PARTS, Snippet(_PROBE.replace("EXPRESSION", expression)))
     buffers = {"inputs": device.buffer(inputs), "outputs": device.buffer(inputs.nbytes)}
     device.run(device.kernel(source), len(inputs), light.background_resources() | buffers)
     return device.read(buffers["outputs"], np.float32).reshape(-1, 4)[:, :3].astype(np.float64)
 
 
 def light_of(device, environment):
-    light = EnvironmentLight(device)
+    light = EnvironmentLight(device, AssetCache(device))
     light.update(environment)
     return light

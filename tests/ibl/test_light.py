@@ -13,11 +13,27 @@ from burnish.images.sphere import resize_panorama
 
 DIRECTIONS = np.vstack([random_directions(80), np.eye(3), -np.eye(3)])
 REFLECTION = "environment_reflection(direction, amount)"
+RADIANCE = "environment_radiance(direction, amount)"
+
+
+def of_sources(device, light, field):
+    """A field of each source, as shaders see it."""
+    indices = np.arange(len(light.sources))
+    return look_up(device, light, f"environment_source(u32(amount)).{field}", DIRECTIONS[indices], indices)
 
 
 def matte(device, light, normals):
-    direct = sum(np.maximum(normals @ s.direction, 0)[:, None] * s.irradiance / np.pi for s in light.sources)
-    return look_up(device, light, "environment_diffuse(direction)", normals) + direct
+    shown = look_up(device, light, "environment_diffuse(direction)", normals)
+    if light.sources:
+        cosines = np.maximum(normals @ of_sources(device, light, "direction").T, 0)
+        shown += cosines @ of_sources(device, light, "irradiance") / np.pi
+    return shown
+
+
+def residual(device, light):
+    """A panorama, in world space, of what is left once the sources are out."""
+    directions = texels(256, 512)[0]
+    return look_up(device, light, RADIANCE, directions.reshape(-1, 3)).reshape(directions.shape)
 
 
 def energy(pixels):
@@ -35,7 +51,7 @@ def test_a_constant_is_that_constant_in_every_lookup(device, radiance):
     light = light_of(device, bn.Environment(np.full((3, 5, 3), radiance)))
     assert light.sources == []
     amounts = np.linspace(0, 1, len(DIRECTIONS))
-    for expression in (REFLECTION, "environment_radiance(direction, amount)", "environment_diffuse(direction)"):
+    for expression in (REFLECTION, RADIANCE, "environment_diffuse(direction)"):
         assert look_up(device, light, expression, DIRECTIONS, amounts) == pytest.approx(radiance, rel=1e-3)
 
 
@@ -74,10 +90,10 @@ def test_sources_have_their_place_size_and_energy(device, patchy):
     box, sun = light.sources
     assert box.direction == pytest.approx([0.6, 0.64, 0.48], abs=0.01) and box.radius == pytest.approx(0.25, abs=0.02)
     assert sun.radius < 0.03
-    assert energy(light.residual(16)) + box.irradiance + sun.irradiance == pytest.approx(
+    assert energy(residual(device, light)) + box.irradiance + sun.irradiance == pytest.approx(
         energy(environment.pixels), rel=0.01
     )
-    spread = box.spread_directions(32) @ box.direction
+    spread = look_up(device, light, "source_point(0u, u32(amount))", DIRECTIONS[:32], np.arange(32)) @ box.direction
     assert spread.min() > np.cos(0.27) and 1 - spread.mean() == pytest.approx((1 - np.cos(0.25)) / 2, rel=0.2)
     assert look_up(device, light, REFLECTION, box.direction[None], 0)[0] == pytest.approx([20, 15, 10], rel=0.01)
     assert relative_rms(matte(device, light, DIRECTIONS), convolve(environment.pixels, DIRECTIONS, 1)) < 0.02
@@ -94,15 +110,19 @@ def test_turning_and_dimming_do_not_filter_again(device, monkeypatch):
     environment = bn.Environment(patchy_sky())
     turned = light_of(device, bn.Environment(2 * np.roll(environment.pixels, -64, axis=1)))
     light = light_of(device, environment)
-    before = light.sources[0].direction
+    before = light.directions[0]
     light.update(bn.Environment.load("white"))
     monkeypatch.setattr(chain, "filter_chain", None)
     light.update(replace(environment, rotation=90, intensity=2))
     sources = light.sources
     light.update(replace(environment, rotation=90, intensity=2))
     assert light.sources is sources
-    assert light.sources[0].direction == pytest.approx([before[2], before[1], -before[0]])
-    assert relative_rms(light.residual(8), turned.residual(8)) < 0.01
+    assert light.directions[0] == pytest.approx([before[2], before[1], -before[0]])
+    assert of_sources(device, light, "direction") == pytest.approx(light.directions, abs=1e-6)
+    assert relative_rms(residual(device, light), residual(device, turned)) < 0.01
+    assert relative_rms(matte(device, light, DIRECTIONS), matte(device, turned, DIRECTIONS)) < 0.01
+    points = [look_up(device, each, "source_point(0u, u32(amount))", DIRECTIONS, range(86)) for each in (light, turned)]
+    assert points[0].mean(0) == pytest.approx(points[1].mean(0), abs=0.02)
     for expression in (REFLECTION, "environment_diffuse(direction)"):
         ours, theirs = (look_up(device, each, expression, DIRECTIONS, 0.3) for each in (light, turned))
         assert relative_rms(ours, theirs) < 0.01
