@@ -43,6 +43,7 @@ def test_flow_is_kittis_png_and_middleburys_flo(tmp_path):
     [
         ("id", np.array([[256]], np.uint32), "png", 8, "end at 255"),
         ("depth", np.array([[70.0]]), "png", None, "65.535"),
+        ("depth", np.array([[-1.0]]), "png", None, "negative"),
         ("depth", RANDOM[..., 0], "png", 8, "16 bits"),
         ("position", RANDOM * 3, "png", None, "Use EXR"),
         ("emission", RANDOM, "png", None, "use .exr"),

@@ -45,6 +45,8 @@ def _whole(values: np.ndarray, top: int) -> np.ndarray:
 def _millimetres(depth: np.ndarray, top: int) -> np.ndarray:
     if (farthest := depth.max()) > DEEPEST:
         raise BurnishError(f"it reaches {farthest:.4g}, and 16-bit millimetres end at {DEEPEST}")
+    if depth.min() < 0:  # as a fisheye of over 180° gives
+        raise BurnishError("it is negative behind the camera; the distance pass is not")
     scaled = depth * np.float32(1000)
     return np.maximum(np.rint(scaled, out=scaled).astype(np.uint16), depth > 0)  # 0 must mean nothing, not near
 
