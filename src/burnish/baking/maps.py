@@ -1,7 +1,7 @@
 """Filter an environment into cubes and coefficients."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -66,8 +66,13 @@ def filter_maps(environment: Environment, options: Options, pool: Executor) -> M
     sh /= harmonics.NORMS
     irradiance = harmonics.diffuse_from_radiance(sh)
     irradiance = harmonics.deringed(irradiance) if options.dering else irradiance
-    sun = lifted[0].source.placed(world_from_panorama, 1) if lifted else None
+    sun = _turned(lifted[0].source, world_from_panorama) if lifted else None
     return Maps(specular, diffuse, sharp[skybox_size].result(), sh, irradiance, sun, world_from_panorama)
+
+
+def _turned(source: BrightSource, rotation: np.ndarray) -> BrightSource:
+    names = ("direction", "spread", "texel_directions")
+    return replace(source, **{name: getattr(source, name) @ rotation.T for name in names})
 
 
 def _fine_enough(pixels: np.ndarray, rows: int) -> np.ndarray:
