@@ -1,6 +1,6 @@
 """Lift the brightest compact regions out of a panorama, as disc lights that keep their energy, colour and size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,11 @@ class BrightSource:
     spread: np.ndarray  # directions of equal energy, in an order of which every start is spread well
     texel_directions: np.ndarray  # of the texels that it was lifted from
     texel_shares: np.ndarray  # their RGB irradiance over the source's
+
+    def placed(self, rotation: np.ndarray, intensity: float) -> "BrightSource":
+        direction, spread = rotation @ self.direction, self.spread @ rotation.T
+        turned = replace(self, direction=direction, spread=spread, texel_directions=self.texel_directions @ rotation.T)
+        return replace(turned, irradiance=self.irradiance * intensity)
 
 
 @dataclass(frozen=True, eq=False)
