@@ -99,6 +99,21 @@ def test_sources_have_their_place_size_and_energy(device, patchy):
     assert relative_rms(matte(device, light, DIRECTIONS), convolve(environment.pixels, DIRECTIONS, 1)) < 0.02
 
 
+@pytest.mark.parametrize("shape", [(16, 32), (50, 70), (128, 1024)])
+def test_a_mirror_shows_no_steps_between_the_texels_of_a_small_panorama(device, shape):
+    directions = texels(*shape)[0]
+    pixels = 1 + 0.9 * directions
+    pixels[directions[..., 0] > 0.96] = 30  # becomes a source, which a mirror shows whole
+    light = light_of(device, bn.Environment(pixels))
+    seen = texels(200, 400)[0][50:150].reshape(-1, 3)
+    mirror, bilinear = (
+        look_up(device, light, f"environment_{f}(direction, 0.0)", seen) for f in ("reflection", "background")
+    )
+    assert len(light.sources) == 1 and relative_rms(mirror, bilinear) < 0.02
+    calm = seen[:, 0] < 0.5
+    assert mirror[calm] == pytest.approx(1 + 0.9 * seen[calm], abs=0.012)
+
+
 def test_the_background_is_the_source_itself(device, patchy):
     environment, light = patchy
     directions = texels(128, 256)[0][42]

@@ -11,7 +11,7 @@ from burnish.ibl.harmonics import diffuse_from_radiance, radiance_harmonics
 from burnish.ibl.lobes import blur_gains, lobe_gains
 from burnish.ibl.sources import SUN_RADIUS, BrightSource, Lifted, lift_sources
 from burnish.ibl.spectrum import Spectrum
-from burnish.images.sphere import panorama_from_cube, resize_panorama
+from burnish.images.sphere import panorama_from_cube, resize_panorama, without_steps
 from burnish.scene.bakes import Prefiltered
 
 SHARP_ROWS = 512
@@ -23,6 +23,7 @@ FADE_LEVELS = 2.0  # a wide source passes from the chain to its disc light over 
 MIP_ROWS = (256, 128, 64, 32, 16, 8, 4)
 
 _BAND = SHARP_ROWS // 2
+_DIFFUSE_BAND = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,16 +45,18 @@ def filter_chain(pixels: np.ndarray) -> Chain:
     rest = resize_panorama(pixels, SHARP_ROWS).copy()
     lifted = lift_sources(rest)
     starts = [fade_start(found.source) for found in lifted]
+    diffuse = diffuse_from_radiance(radiance_harmonics(Spectrum.of(rest, _DIFFUSE_BAND)))
+    # Only reflections are smoothed, so a sun of one texel casts the shadow of that texel.
+    rest = without_steps(rest, pixels.shape)
     spectrum = Spectrum.of(rest, _BAND)
     mips = [resize_panorama(rest, MIP_ROWS[0])]
     mips += [np.maximum(spectrum.panorama(blur_gains(2 / rows, rows), rows), 0) for rows in MIP_ROWS[1:]]
     wide = {start: [f for f, s in zip(lifted, starts, strict=True) if s == start] for start in starts if start >= 0}
-    strips = {start: _joined(group) for start, group in wide.items()}
+    strips = {start: _joined(group, pixels.shape) for start, group in wide.items()}
     spectra = {start: Spectrum.of(rows, _BAND, top, SHARP_ROWS) for start, (top, rows) in strips.items()}
     for top, rows in strips.values():
         rest[top : top + len(rows)] += rows
     levels = [rest, *(_filtered_level(level, spectrum, spectra) for level in range(1, LEVELS))]
-    diffuse = diffuse_from_radiance(radiance_harmonics(spectrum))
     return Chain([found.source for found in lifted], starts, diffuse, levels, mips)
 
 
@@ -85,13 +88,14 @@ def fade_start(source: BrightSource) -> float:
     return float(np.abs(2 * ROUGHNESS**2 - 0.45 * source.radius).argmin())
 
 
-def _joined(group: list[Lifted]) -> tuple[int, np.ndarray]:
-    """One strip that holds several, and its first row."""
-    top = min(found.top for found in group)
-    rows = np.zeros((max(f.top + len(f.rows) for f in group) - top, 2 * SHARP_ROWS, 3), np.float32)
+def _joined(group: list[Lifted], shape: tuple[int, ...]) -> tuple[int, np.ndarray]:
+    """One smoothed strip that holds several, and its first row."""
+    whole = np.zeros((SHARP_ROWS, 2 * SHARP_ROWS, 3), np.float32)
     for found in group:
-        rows[found.top - top :][: len(found.rows)] += found.rows
-    return top, rows
+        whole[found.top :][: len(found.rows)] += found.rows
+    whole = without_steps(whole, shape)
+    lit = np.flatnonzero(whole.reshape(SHARP_ROWS, -1).max(1))
+    return int(lit[0]), whole[lit[0] : lit[-1] + 1]
 
 
 def _filtered_level(level: int, rest: Spectrum, wide: dict[float, Spectrum]) -> np.ndarray:

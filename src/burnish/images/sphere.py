@@ -5,6 +5,7 @@ their axes of OpenGL, Vulkan and Direct3D, looked up by the world direction.
 """
 
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 
@@ -59,16 +60,50 @@ def cube_solid_angles(size: int) -> np.ndarray:
     return np.diff(np.diff(np.arctan2(s * t, np.sqrt(1 + s * s + t * t)), axis=0), axis=1)
 
 
-def resize_panorama(pixels: np.ndarray, height: int, width: int | None = None) -> np.ndarray:
-    """The mean over each new texel's solid angle, with the old texels taken as flat. Energy is kept exactly."""
+def resize_panorama(pixels: np.ndarray, height: int, width: int | None = None, smooth: bool = False) -> np.ndarray:
+    """The mean over each new texel's solid angle. Energy is kept exactly.
+
+    The old texels are taken as flat. With `smooth`, those that are enlarged blend into their neighbours instead.
+    """
     width = width or 2 * height
     if height != len(pixels):
-        edges = [-np.cos(np.linspace(0, np.pi, rows + 1)) for rows in (len(pixels), height)]
-        pixels = _rebin(pixels, edges[0], edges[1])
+        old, new = (-np.cos(np.linspace(0, np.pi, rows + 1)) for rows in (len(pixels), height))
+        pixels = _ramped(pixels, old, new, "clip") if smooth and len(new) > len(old) else _rebin(pixels, old, new)
     if width != pixels.shape[1]:
-        edges = [np.linspace(0, 1, columns + 1) for columns in (pixels.shape[1], width)]
-        pixels = _rebin(pixels.swapaxes(0, 1), edges[0], edges[1]).swapaxes(0, 1)
+        old, new = (np.linspace(0, 1, count + 1) for count in (pixels.shape[1], width))
+        columns = pixels.swapaxes(0, 1)
+        columns = _ramped(columns, old, new, "wrap") if smooth and len(new) > len(old) else _rebin(columns, old, new)
+        pixels = columns.swapaxes(0, 1)
     return np.ascontiguousarray(pixels)
+
+
+def without_steps(enlarged: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """A panorama that was enlarged from this shape, without the steps that a mirror would show between its texels."""
+    height, width = enlarged.shape[:2]
+    small = resize_panorama(enlarged, min(shape[0], height), min(shape[1], width))
+    return resize_panorama(small, height, width, smooth=True)
+
+
+def _ramped(
+    values: np.ndarray, old_edges: np.ndarray, new_edges: np.ndarray, ends: Literal["clip", "wrap"]
+) -> np.ndarray:
+    """`_rebin`, with each step between two bins made a ramp from the centre of one to that of the other.
+
+    For bins of one size this is linear interpolation. Otherwise the ramp bends at the edge, so that the energy that
+    one side gains is what the other loses.
+    """
+    places = np.interp(new_edges, old_edges, np.arange(len(old_edges)))
+    nearest = np.rint(places).astype(np.intp)
+    before, after = (np.diff(old_edges).take(nearest + side, mode=ends) for side in (-1, 0))
+    # The energy that the ramps move backward across each new edge.
+    moved = (values.take(nearest, 0, mode=ends) - values.take(nearest - 1, 0, mode=ends)).astype(np.float32, copy=False)
+    moved *= (before * after / (before + after) * (0.5 - np.abs(places - nearest)) ** 2).astype(np.float32)[
+        :, None, None
+    ]
+    result = np.diff(moved, axis=0)
+    result /= np.diff(new_edges).astype(np.float32)[:, None, None]
+    result += _rebin(values, old_edges, new_edges)
+    return np.maximum(result, 0, out=result)
 
 
 def _rebin(values: np.ndarray, old_edges: np.ndarray, new_edges: np.ndarray) -> np.ndarray:
