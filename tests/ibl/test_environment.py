@@ -8,6 +8,7 @@ from cube_reference import cube_texels
 from ibl_reference import convolve, texels
 
 import burnish as bn
+from burnish.ibl.sources import lift_sources
 from burnish.images import write_image
 from burnish.images.sphere import resize_panorama
 
@@ -93,8 +94,26 @@ def test_the_studio_exposes_white_well():
     assert up == pytest.approx(0.8, abs=0.15) and front == pytest.approx(0.8, abs=0.15)
 
 
-@pytest.mark.parametrize("height", [1, 7, 16, 50])
-def test_resizing_keeps_energy(height):
+def test_the_studio_lights_every_side_with_three_wide_sources():
+    pixels = bn.Environment.load("studio").pixels
+    level = texels(1, 12)[0][0]
+    assert convolve(resize_panorama(pixels, 32), level, 1).min() > 0.4
+    radii = [found.source.radius for found in lift_sources(resize_panorama(pixels, 512))]
+    assert len(radii) == 3 and min(radii) > np.radians(8)
+
+
+def test_the_studio_has_light_and_dark_on_every_side():
+    grey, directions = bn.Environment.load("studio").pixels.mean(2), texels(256, 512)[0]
+    for axis in texels(1, 24)[0][0]:
+        dark, light = np.percentile(grey[directions @ axis > np.cos(np.radians(30))], [5, 95])
+        assert light > 4 * dark
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+@pytest.mark.parametrize("height", [1, 7, 16, 33, 50, 200])
+def test_resizing_keeps_energy(height, smooth):
     pixels = np.random.default_rng(0).random((32, 64, 3), np.float32) ** 20
-    before, after = (np.tensordot(texels(*p.shape[:2])[1], p, 2) for p in (pixels, resize_panorama(pixels, height)))
+    resized = resize_panorama(pixels, height, smooth=smooth)
+    before, after = (np.tensordot(texels(*p.shape[:2])[1], p, 2) for p in (pixels, resized))
     assert after == pytest.approx(before, rel=1e-5)
+    assert resized.min() >= 0 and resized.max() <= pixels.max()
