@@ -60,13 +60,13 @@ class Quality:
     is_high: bool = False
     mirror_rays: int = 3  # the most in a row that follow mirrors, and that follow glass
     glass_rays: int = 8
-    aperture_samples: int = 64  # the most pictures that depth of field is the mean of
+    aperture_samples: int = 16  # the pictures that depth of field is the mean of
 
 
 QUALITIES = {
-    "draft": Quality((1, 0), 1, 1024, occlusion=False, aperture_samples=16),
+    "draft": Quality((1, 0), 1, 1024, occlusion=False, aperture_samples=8),
     "default": Quality((2, 1), 1, 2048, occlusion=True),
-    "high": Quality((2, 1), 3, 4096, occlusion=True, is_high=True, mirror_rays=5, glass_rays=12),
+    "high": Quality((2, 1), 3, 4096, occlusion=True, is_high=True, mirror_rays=5, glass_rays=12, aperture_samples=32),
     "traced": Quality((2, 1), 1, 2048, occlusion=True),  # the rasteriser makes only its data passes
 }
 

@@ -16,7 +16,7 @@ from burnish.rendering.options import PASSES, Options, Quality
 from burnish.rendering.raster.amodal import AmodalMasks
 from burnish.rendering.raster.branches.rounds import gather_kernel, trace_kernel
 from burnish.rendering.raster.flow import Motion
-from burnish.rendering.raster.lenses.aperture import tiles_over_aperture
+from burnish.rendering.raster.lenses.aperture import aperture_record, options_over_aperture, tiles_over_aperture
 from burnish.rendering.raster.lenses.distortion import view_lenses
 from burnish.rendering.raster.passes import kernels
 from burnish.rendering.raster.plan import SAMPLES, VECTOR, Plan, Size
@@ -72,29 +72,31 @@ class RasterIntegrator:
             surroundings = self._bakers[plan.quality].current(commands)
         masks = AmodalMasks(scene, space, tiles, tile_size) if plan.kind.has_annotations else None
 
-        def batch_of(tiles: Sequence[Tile], masks: AmodalMasks | None) -> _Batch:
+        def batch_of(tiles: Sequence[Tile], plan: Plan, masks: AmodalMasks | None) -> _Batch:
             views = self._views_of(tiles, tile_size, plan.quality)
             return _Batch(scene, space, plan, surroundings, commands, views, extras, masks)
 
         if not (tiles[0].camera.aperture and plan.kind.layout.is_lit):
-            batch = batch_of(tiles, masks)
+            batch = batch_of(tiles, plan, masks)
             batch.draw()
             batch.resolve()
             return batch.output
 
-        sees_sky, most = plan.film.background == "sky", plan.batch_size(tile_size)
-        pictures = tiles_over_aperture(tiles[0], scene.hull + scene.origin, sees_sky, plan.quality.aperture_samples)
-        extras["aperture_sums"] = space.buffer("aperture_sums", VECTOR * plan.kind.channels * math.prod(tile_size))
+        pictures, most = tiles_over_aperture(tiles[0], plan.quality.aperture_samples), plan.batch_size(tile_size)
+        light_plan = Plan(scene, options_over_aperture(tiles[0], options), plan.kind.is_distorted)
+        sums = VECTOR * (plan.kind.channels + 1) * math.prod(tile_size)
+        extras["aperture_sums"] = space.buffer("aperture_sums", sums)
+        extras["aperture"] = space.uniform("aperture", aperture_record(tiles[0], len(pictures)))
         commands.clear(extras["aperture_sums"])
         for start in range(0, len(pictures), most):
-            batch = batch_of(pictures[start : start + most], None)
+            batch = batch_of(pictures[start : start + most], light_plan, None)
             batch.draw()
-            batch.sum_pictures("accumulate", len(pictures[start : start + most]))
+            batch.sum_pictures("accumulate")
             commands.submit()  # before the next batch writes its own uniforms
-        batch = batch_of(tiles, masks)
+        batch = batch_of(tiles, plan, masks)
         if not all(PASSES[name].is_light for name in options.passes):
             batch.draw()  # data passes are seen from the middle of the lens
-        batch.sum_pictures("develop_mean", len(pictures))
+        batch.sum_pictures("develop_mean")
         return batch.output
 
     @cached_property
@@ -166,11 +168,10 @@ class _Batch:
             resolve = kernels.resolve(self._device, kind, self._plan.film.parts)
             self._commands.dispatch(resolve, self._resources, (*_groups_over(extent), views.count))
 
-    def sum_pictures(self, entry: str, count: int) -> None:
+    def sum_pictures(self, entry: str) -> None:
         """In place of `resolve`: an entry point of lenses/aperture.wgsl."""
         kernel = kernels.aperture(self._device, self._kind, self._plan.film.parts, entry)
-        resources = self._resources | {"picture_count": self._device.number(count)}
-        self._commands.dispatch(kernel, resources, (*_groups_over(self._views.tile_size), 1))
+        self._commands.dispatch(kernel, self._resources, (*_groups_over(self._views.tile_size), 1))
 
     def _buffers(self) -> dict[str, Any]:
         space, kind, views, bin_count = self._space, self._kind, self._views, len(self._shaders)

@@ -10,6 +10,7 @@ from burnish.rendering.gpu_scene import ShaderVariant
 from burnish.rendering.options import FLOWS, LIGHT_PARTS
 from burnish.rendering.raster.branches import Branching
 from burnish.rendering.raster.flow import flow_parts
+from burnish.rendering.raster.lenses.aperture import APERTURE
 from burnish.rendering.raster.lenses.distortion import beam_parts
 from burnish.rendering.raster.visibility.compute import reader_parts
 from burnish.rendering.views import VIEW
@@ -113,7 +114,9 @@ def resolve(device: Device, kind: FrameKind, film: Parts) -> Kernel:
 
 @lru_cache(16)
 def aperture(device: Device, kind: FrameKind, film: Parts, entry: str) -> Kernel:
-    return device.kernel(assemble(*_developing_parts(kind, film), "rendering/raster/lenses/aperture.wgsl"), entry)
+    return device.kernel(
+        assemble(*_developing_parts(kind, film), APERTURE.wgsl, "rendering/raster/lenses/aperture.wgsl"), entry
+    )
 
 
 def _developing_parts(kind: FrameKind, film: Parts) -> Parts:
