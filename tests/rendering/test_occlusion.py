@@ -5,7 +5,6 @@ import pytest
 from simple_scenes import ABOVE, matte, quad, radiance, scene_of
 
 import burnish as bn
-from burnish.rendering.raster import probes as occlusion
 
 WHITE = bn.Environment(np.ones((8, 16, 3)))
 ALONG_X = (np.arange(64) + 0.5) / 16 - 2  # the pixels of a row, seen from ABOVE

@@ -13,8 +13,8 @@ from simple_scenes import FRONT, matte, quad, radiance, scene_of, unlit
 import burnish as bn
 from burnish.gpu import Device
 from burnish.gpu.adapters import Adapter
-from burnish.rendering.raster import integrator
-from burnish.rendering.raster.visibility import ComputeRaster, hardware
+from burnish.rendering.raster import plan
+from burnish.rendering.raster.visibility import compute, hardware
 
 PASSES = ["radiance", "depth", "id"]
 
@@ -67,7 +67,7 @@ def test_two_streams_can_share_a_renderer():
 def test_tiles_join_without_seams(monkeypatch):
     scene = jumble(1)
     whole = bn.render(scene, size=(101, 70), passes=PASSES)
-    monkeypatch.setattr(integrator, "_LARGEST_SHADED_SIDE", 32)
+    monkeypatch.setattr(plan, "_LARGEST_SHADED_SIDE", 32)
     assert_alike(bn.render(scene, size=(101, 70), passes=PASSES), whole)
 
 
@@ -78,14 +78,14 @@ def test_a_picture_wider_than_any_texture():
 
 @pytest.mark.parametrize("in_compute", [False, True])
 def test_the_gpu_path_matches_the_cpu_path(device, monkeypatch, in_compute):
-    if in_compute and not ComputeRaster.runs_on(device):
+    if in_compute and "shader-int64-atomic-min-max" not in device.features:
         pytest.skip("this back end has no 64-bit atomics")
     scene = jumble(2)
     cameras = [*bn.orbit(scene, 34), *bn.orbit(scene, 2, fov=8, distance=20), FRONT, bn.Camera.look_at((0, 0, 0.1))]
     frames = []
     for is_cpu in (True, False):
         monkeypatch.setattr(Adapter, "is_cpu", is_cpu)
-        monkeypatch.setattr(ComputeRaster, "runs_on", staticmethod(lambda _: in_compute))
+        monkeypatch.setattr(compute, "is_preferred", lambda _: in_compute)
         renderer = bn.Renderer()
         runs = (
             renderer.render_views(scene, some, size=(56, 40), passes=PASSES) for some in (cameras[:36], cameras[36:])

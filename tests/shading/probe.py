@@ -1,15 +1,15 @@
 """Run the shipped `shade` on arrays of surface points."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 
-from burnish.gpu import open_device
-from burnish.scene import Scene
+from burnish.gpu import AssetCache, open_device
 from burnish.shading import Lighting, Materials, shade_parts
-from burnish.wgsl import Snippet, Struct, assemble, constants
+from burnish.wgsl import Snippet, Struct, assemble
 
 POINT = Struct(
     "Point",
@@ -27,13 +27,16 @@ POINT = Struct(
 )
 PARTS = ("direct_diffuse", "direct_specular", "indirect_diffuse", "indirect_specular", "emission")
 SHADED = Struct(
-    "Shaded",
+    "Result",
     **dict.fromkeys(PARTS, "vec3f"),
     opacity="f32",
     normal="vec3f",
     albedo="vec3f",
     roughness="f32",
     metallic="f32",
+    passed="vec3f",
+    passed_from="vec3f",
+    absorption="vec3f",
 )
 PROBE = Snippet(Path(__file__).with_name("probe.wgsl").read_text(), "probe.wgsl")
 
@@ -55,16 +58,17 @@ def tangents_of(normals):
 
 @cache
 def shared_lighting():
-    return Lighting(open_device())
+    assets = AssetCache(open_device())
+    return assets, Lighting(open_device(), assets)
 
 
-def prepare(material, lights=(), environment=None, *, high_quality=False, show_exit=False, hooks=None, **given):
+def prepare(material, lights=(), environment=None, *, high_quality=False, **given):
     """The kernel, its resources and the number of points. `material` may be a list: one variant, one for each point."""
-    device, lighting = open_device(), shared_lighting()
-    materials = Materials(device)
+    device, (assets, lighting) = open_device(), shared_lighting()
+    materials = Materials(device, assets)
     materials.update(material if isinstance(material, list) else [material])
-    lighting.update(Scene(lights=lights, environment=environment), np.zeros(3), high_quality)
-    lighting.divide_sources()
+    lighting.set_lights(lights, np.zeros(3))
+    lighting.set_environment(environment)
     assert len(set(materials.variants)) == 1
 
     fields = {"view": (0, 0, 1), "normal": (0, 0, 1), "handedness": 1, "color": (1, 1, 1, 1)} | given
@@ -72,18 +76,19 @@ def prepare(material, lights=(), environment=None, *, high_quality=False, show_e
     fields["material"] = materials.first_texel
     count = max(len(v) for name, v in fields.items() if np.ndim(v) > len(POINT.dtype[name].shape))
     source = assemble(
-        *shade_parts(materials.variants[0], lighting.key),
-        hooks or "shading/unblocked.wgsl",
+        *shade_parts(materials.variants[0], replace(lighting.key, high_quality=high_quality)),
+        "shading/unblocked.wgsl",
         "wgsl/threads.wgsl",
         POINT.wgsl,
-        constants(BACKDROP_SHOWS_POSITION=show_exit),
+        SHADED.wgsl,
         PROBE,
     )
     buffers = {
         "points": device.buffer(POINT.pack(count, **fields)),
         "results": device.buffer(count * SHADED.dtype.itemsize),
     }
-    return device.kernel(source), buffers | materials.resources | materials.map_resources(0) | lighting.resources, count
+    lights = lighting.resources | lighting.environment_light.cell_resources()
+    return device.kernel(source), buffers | materials.resources | materials.map_resources(0) | lights, count
 
 
 def shade(*arguments, **options):

@@ -1,12 +1,7 @@
 // Shades a list of points, with no raster in between.
 
 @group(0) var<storage, read> points: array<Point>;
-@group(0) var<storage, read_write> results: array<Shaded>;
-
-// Shows where the refracted ray left, so that tests can follow it.
-fn backdrop(position: vec3f, direction: vec3f, roughness: f32) -> vec3f {
-    return select(vec3f(1.0), position, BACKDROP_SHOWS_POSITION);
-}
+@group(0) var<storage, read_write> results: array<Result>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
@@ -25,5 +20,10 @@ fn main(thread: Thread) {
     surface.color = point.color;
     surface.scale = 1.0;
     surface.material = point.material;
-    results[index] = shade(surface);
+    surface.is_front = true;
+    let s = shade(surface);
+    results[index] = Result(
+        s.direct_diffuse, s.direct_specular, s.indirect_diffuse, s.indirect_specular, s.emission, s.opacity,
+        s.normal, s.albedo, s.roughness, s.metallic, s.passage.weight, s.passage.direction, s.passage.absorption,
+    );
 }
