@@ -8,9 +8,10 @@ from functools import cached_property
 from burnish.brdf import Model
 from burnish.gpu import AssetCache, Device
 from burnish.rendering.gpu_scene import GpuScene
-from burnish.rendering.raster import RasterIntegrator, Workspace
+from burnish.rendering.raster import RasterIntegrator
 from burnish.rendering.snapshot import Snapshot
 from burnish.rendering.traced import PathIntegrator
+from burnish.rendering.workspace import Workspace
 from burnish.scene import Scene
 
 SCENES_KEPT = 4

@@ -23,8 +23,8 @@ from burnish.rendering.raster.plan import SAMPLES, VECTOR, Plan, Size
 from burnish.rendering.raster.rays import Rays
 from burnish.rendering.raster.surroundings import Surroundings, SurroundingsBaker
 from burnish.rendering.raster.visibility import compute, hardware
-from burnish.rendering.raster.workspace import Workspace
 from burnish.rendering.views import Tile, Views
+from burnish.rendering.workspace import Workspace
 from burnish.scene import Camera
 
 MOST_LAYERS = 64  # of blended surfaces in one pixel

@@ -12,7 +12,6 @@ from burnish.rendering.emitters import Emitters
 from burnish.rendering.gpu_scene import MASKS, GpuScene
 from burnish.rendering.lens import lens_parts, pack_lenses
 from burnish.rendering.options import Options
-from burnish.rendering.raster import Workspace
 from burnish.rendering.traced import kernels
 from burnish.rendering.traced.developing import background_through_glass
 from burnish.rendering.traced.lights import Lights
@@ -20,6 +19,7 @@ from burnish.rendering.traced.queues import Queues
 from burnish.rendering.traced.records import JOB
 from burnish.rendering.traced.sums import channels_for, sums_parts
 from burnish.rendering.traced.wavefront import Wavefront
+from burnish.rendering.workspace import Workspace
 from burnish.scene import Camera, Texture
 from burnish.wgsl import Parts, constants
 

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from burnish.gpu import Commands, Device, Kernel, Resources
-from burnish.rendering.raster import Workspace
 from burnish.rendering.traced import kernels
 from burnish.rendering.traced.records import PATH, PATHS_ENDED, QUEUE_LENGTHS, SLOTS_WAITING
+from burnish.rendering.workspace import Workspace
 
 _VECTOR = 16
 _SUBMIT_SECONDS = 0.02  # rounds are submitted together until that takes so long

@@ -9,8 +9,8 @@ import numpy as np
 from burnish.errors import BurnishError
 from burnish.rendering.annotations import PackedMasks
 from burnish.rendering.gpu_scene import GpuScene
-from burnish.rendering.raster.workspace import Workspace
 from burnish.rendering.views import Tile
+from burnish.rendering.workspace import Workspace
 from burnish.scene import Camera
 from burnish.scene.distortion import distorted, widest_angle
 from burnish.wgsl import Parts, Struct

@@ -9,7 +9,7 @@ from burnish.ibl import ENVIRONMENT_PARTS
 from burnish.rendering.film import Film
 from burnish.rendering.gpu_scene import GpuScene
 from burnish.rendering.options import QUALITIES, Options
-from burnish.rendering.raster.workspace import Workspace
+from burnish.rendering.workspace import Workspace
 from burnish.wgsl import Parts, assemble, constants
 
 BRANCH_BYTES = 96  # the largest of the structs in branch.wgsl

@@ -10,8 +10,8 @@ from burnish.rendering.gpu_scene import GpuScene
 from burnish.rendering.gpu_scene.meshes import DeviceMesh, device_meshes
 from burnish.rendering.lens import LENS, lens_parts, pack_lenses
 from burnish.rendering.neighbours import Neighbour, Neighbours
-from burnish.rendering.raster.workspace import Workspace
 from burnish.rendering.views import Tile
+from burnish.rendering.workspace import Workspace
 from burnish.scene import Mesh
 from burnish.wgsl import Parts, Struct, constants
 

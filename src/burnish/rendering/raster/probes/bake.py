@@ -18,7 +18,7 @@ from burnish.rendering.raster.probes.layout import HEAP
 from burnish.rendering.raster.probes.light_rays import light_slots
 from burnish.rendering.raster.probes.placement import Densities, Placements, Spacer
 from burnish.rendering.raster.rays import Rays
-from burnish.rendering.raster.workspace import Workspace
+from burnish.rendering.workspace import Workspace
 from burnish.wgsl import Parts
 
 _FEWEST_RAYS = 6
