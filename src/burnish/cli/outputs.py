@@ -11,9 +11,10 @@ from burnish.errors import BurnishError, BurnishWarning, unknown
 from burnish.files import replacing
 from burnish.images.animation import ANIMATION_SUFFIXES, write_animation
 from burnish.images.video import VIDEO_SUFFIXES, video_library, write_video
+from burnish.images.writing import over_white
 from burnish.overwriting import check_outputs, default_output, is_free
 from burnish.rendering import Frame
-from burnish.rendering.frame import over_white, pass_for
+from burnish.rendering.frame import pass_for
 from burnish.rendering.options import checked_passes
 
 _MOVING = (*VIDEO_SUFFIXES, *ANIMATION_SUFFIXES)

@@ -10,6 +10,7 @@ from burnish.errors import BurnishError, unknown
 from burnish.files import PathLike, write_bytes
 from burnish.images.encodings import encode_pass
 from burnish.images.previews import frame_preview
+from burnish.images.writing import over_white
 from burnish.rendering.options import PASSES
 from burnish.scene import Camera
 
@@ -68,9 +69,3 @@ class Frame:
     def __repr__(self) -> str:
         sizes = [f"{each.shape[1]}×{each.shape[0]}" for each in self.passes.values() if isinstance(each, np.ndarray)]
         return f"Frame({', '.join([*sizes[:1], *self.passes])})"
-
-
-def over_white(rgba: np.ndarray) -> np.ndarray:
-    """JPEG has no alpha."""
-    alpha = rgba[..., 3:].astype(np.uint16)
-    return ((rgba[..., :3] * alpha + 255 * (255 - alpha) + 127) // 255).astype(np.uint8)
