@@ -1,28 +1,22 @@
-from types import SimpleNamespace
+import subprocess
+import sys
 
-import pytest
-
-from burnish.gpu.native import native_gpu
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["WGPUBufferDescriptor *", "WGPUBindGroupEntry[]", "struct WGPUChainedStruct *", "uint32_t[3]", "WGPUFeatureName"],
-)
-def test_c_types_are_the_ones_that_the_whole_header_gives(text):
-    native_gpu()
-    from wgpu.backends.wgpu_native._ffi import ffi
-
-    assert ffi._parser.parse_type(text) == ffi._parser.parse_type_and_quals(text)[0]
+_SIZES = """
+from burnish.gpu import native
+native.native_gpu()
+from wgpu.backends.wgpu_native._ffi import ffi, lib
+names = ["WGPUBufferDescriptor", "WGPUBindGroupEntry", "struct WGPUChainedStruct", "WGPUFeatureName"]
+print(type(ffi).__name__, lib.WGPUFeatureName_ShaderF16, *map(ffi.sizeof, names))
+"""
 
 
-@pytest.mark.parametrize("lost", ["_declarations", "parse_type_and_quals", "parse_type"])
-def test_the_shortcut_is_skipped_when_cffi_changes(monkeypatch, lost):
-    from wgpu.backends.wgpu_native import _ffi
+def run(program):
+    return subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
 
-    parts = {"_declarations": {}, "parse_type_and_quals": lambda text: ["type"], "parse_type": lambda text: "type"}
-    parser = SimpleNamespace(**{name: part for name, part in parts.items() if name != lost})
-    before = vars(parser).copy()
-    monkeypatch.setattr(_ffi, "ffi", SimpleNamespace(_parser=parser))
-    assert native_gpu.__wrapped__() is native_gpu()
-    assert vars(parser) == before
+
+def test_the_shortcut_gives_the_same_types_and_is_skipped_when_cffi_changes():
+    change = "import cffi.recompiler; del cffi.recompiler.make_py_source"
+    quick = run(_SIZES)
+    plain = run(f"import os; os.environ['BURNISH_CACHE'] = 'off'; {change}{_SIZES}")
+    assert (quick[0], plain[0]) == ("CompiledFfi", "FFI")
+    assert quick[1:] == plain[1:]

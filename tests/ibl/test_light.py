@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -9,6 +9,7 @@ import burnish as bn
 from burnish.ibl import chain
 from burnish.ibl.blas import one_blas_thread
 from burnish.ibl.sources import lift_sources
+from burnish.ibl.stored import stored_chain
 from burnish.images.sphere import resize_panorama
 
 DIRECTIONS = np.vstack([random_directions(80), np.eye(3), -np.eye(3)])
@@ -168,3 +169,17 @@ def test_the_blas_limit_ends_with_its_last_user():
         first.__exit__(None, None, None)
         assert limits() == [1] * len(before)
     assert limits() == before
+
+
+def test_a_chain_from_the_disk_is_the_filtered_one_bit_for_bit(tmp_path, monkeypatch):
+    monkeypatch.setenv("BURNISH_CACHE", str(tmp_path))
+    pixels = bn.Environment.load("studio").pixels
+    made, filtered = [], chain.filter_chain
+    monkeypatch.setattr(chain, "filter_chain", lambda given: made.append(filtered(given)) or made[-1])
+    stored_chain(pixels)
+    read = stored_chain(pixels.copy())
+    assert len(made) == 1 and read.sources
+    np.testing.assert_equal(asdict(read), asdict(made[0]))
+    changed = pixels.copy()
+    changed[-1, -1] += 1
+    assert not np.array_equal(stored_chain(changed).levels[0], read.levels[0])

@@ -7,10 +7,12 @@ Shaders declare `@group(1) var name: type;` without `@binding`. A float texture 
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
-_DECLARATION = re.compile(r"^@group\((\d)\) (var(?:<([^>]*)>)? (\w+): ([^;]+);)", re.MULTILINE)
-_FUNCTION = re.compile(r"\bfn\s+(\w+)")
+# These two start with a literal and then look behind it, which is several times quicker to search for than ^ or \b.
+_DECLARATION = re.compile(r"@(?<![^\n]@)group\((\d)\) (var(?:<([^>]*)>)? (\w+): ([^;]+);)")
+_FUNCTION = re.compile(r"fn(?<!\wfn)\s+(\w+)")
 _COMMENT = re.compile(r"//.*")
 _IDENTIFIER = re.compile(r"(?<![.\w])[A-Za-z_]\w*")
 _SAMPLE_TYPES = {"f32": "float", "u32": "uint", "i32": "sint"}
@@ -41,7 +43,8 @@ class Binding:
         return {"texture": {"sample_type": _SAMPLE_TYPES.get(arguments, "depth"), "view_dimension": dimension}}
 
 
-def number_bindings(text: str) -> tuple[str, list[Binding]]:
+@lru_cache(8)
+def number_bindings(text: str) -> tuple[str, tuple[Binding, ...]]:
     """The module with `@binding` added to each declaration, on the same lines, and those bindings."""
     bindings: list[Binding] = []
     used: Counter[int] = Counter()
@@ -52,16 +55,27 @@ def number_bindings(text: str) -> tuple[str, list[Binding]]:
         used[group] += 1
         return f"@group({group}) @binding({bindings[-1].number}) {match[2]}"
 
-    return f"{_DECLARATION.sub(numbered, text)}\n{_ALIASES}", bindings
+    return f"{_DECLARATION.sub(numbered, text)}\n{_ALIASES}", tuple(bindings)
 
 
 def names_reached(text: str, entry: str) -> set[str]:
     """The identifiers in `entry` and in the functions that it calls, however deeply."""
-    pieces = _FUNCTION.split(_COMMENT.sub("", _DECLARATION.sub("", text)))
-    bodies = dict(zip(pieces[1::2], pieces[2::2], strict=True))
+    bodies = _bodies(text)
     reached, waiting = {entry}, [entry]
     while waiting:
-        found = set(_IDENTIFIER.findall(bodies.get(waiting.pop(), ""))) - reached
+        found = _identifiers(bodies.get(waiting.pop(), "")) - reached
         reached |= found
         waiting += found
     return reached
+
+
+@lru_cache(8)
+def _bodies(text: str) -> dict[str, str]:
+    """For each function, the text from its name to the next function."""
+    pieces = _FUNCTION.split(_COMMENT.sub("", text))
+    return dict(zip(pieces[1::2], pieces[2::2], strict=True))
+
+
+@lru_cache(4096)  # modules share most of their functions
+def _identifiers(body: str) -> frozenset[str]:
+    return frozenset(_IDENTIFIER.findall(_DECLARATION.sub("", body)))

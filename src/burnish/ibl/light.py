@@ -11,6 +11,7 @@ from burnish.gpu import AssetCache, Device, Table
 from burnish.ibl import cells
 from burnish.ibl import chain as layout
 from burnish.ibl.sources import MAX_SOURCES, SPREAD_POINTS, BrightSource
+from burnish.ibl.stored import stored_chain
 from burnish.images.halves import rgba_halves
 from burnish.images.sphere import resize_panorama, turn_about_y, with_border
 from burnish.scene import Environment
@@ -121,7 +122,7 @@ def _chain_of(environment: Environment) -> layout.Chain:
     if environment is _DARKNESS:
         return layout.Chain([], [], np.zeros((9, 3)), [environment.pixels], [environment.pixels])
     baked = environment.prefiltered
-    return layout.chain_from_bake(baked) if baked else layout.filter_chain(environment.pixels)
+    return layout.chain_from_bake(baked) if baked else stored_chain(environment.pixels)
 
 
 class _Background:

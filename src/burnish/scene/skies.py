@@ -1,5 +1,6 @@
 """The procedural environments, which need no download."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 
@@ -53,11 +54,14 @@ def _add_panel(
     """
     right = np.cross(toward, np.array([0, 1, 0], np.float32))
     right /= np.linalg.norm(right)
-    near = _directions() @ toward > np.cos(np.arctan(np.hypot(*half_size) + 3.5 * glow))
-    *across, depth = np.stack([right, np.cross(right, toward), toward]) @ _directions()[near].T
+    directions = _directions().reshape(-1, 3)
+    near = np.flatnonzero(directions @ toward > math.cos(math.atan(math.hypot(*half_size) + 3.5 * glow)))
+    *across, depth = np.stack([right, np.cross(right, toward), toward]) @ directions.take(near, 0).T
     places, half = np.abs(across) / depth, np.array(half_size, np.float32)[:, None]
     outside = (np.maximum(places - half, 0) ** 2).sum(0) / glow**2
-    pixels[near] += np.outer(np.exp(-outside - 0.15 * ((places / half) ** 2).sum(0)), np.array(radiance, np.float32))
+    brightness = np.exp(-outside - 0.15 * ((places / half) ** 2).sum(0))
+    for channel, most in zip(pixels.reshape(-1, 3).T, radiance, strict=True):
+        channel[near] += most * brightness
 
 
 def _add_card(pixels: np.ndarray, bright_edge: float, dim_edge: float, top: float, radiance: float) -> None:
