@@ -3,6 +3,8 @@
 import os
 import warnings
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -58,12 +60,21 @@ def load(
     elif seed is not None:
         raise BurnishError("only a patch (.toml) takes a seed")
     else:
-        loaded = load_model(source, time=time, **options)
+        loaded = load_model(source, time=time, meanwhile=_import_renderer, **options)
         if not loaded.lights:
             loaded.environment = Environment.load("studio")
     for warning in loaded.warnings:
         warnings.warn(warning, BurnishWarning, stacklevel=2)
     return loaded
+
+
+def _import_renderer() -> None:
+    """A render nearly always follows, and its imports take as long as decoding does. They open no device."""
+    from burnish.gpu.native import native_gpu
+
+    import_module("burnish.rendering")
+    with suppress(ImportError, OSError, RuntimeError):  # models load even where wgpu does not
+        native_gpu()
 
 
 def is_patch(source: Any) -> bool:

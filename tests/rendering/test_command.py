@@ -98,3 +98,9 @@ def test_import_and_help_load_nothing_heavy():
     script = "import sys, burnish.cli.main as m\ntry: m.main(['--help'])\nfinally: print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split()
     assert "burnish" in loaded and not {"numpy", "wgpu", "PIL", "rich"} & set(loaded)
+
+
+def test_a_models_warnings_are_shown_though_the_device_opens_meanwhile(model, tmp_path):
+    model.write_text(f"mtllib gone.mtl\n{model.read_text()}")
+    done = command("render", model, "--env", "none", "--camera", "7", "-o", tmp_path / "a.png")
+    assert done.returncode == 1 and done.stderr.startswith("warning:") and "gone.mtl" in done.stderr

@@ -3,7 +3,8 @@
 import argparse
 import warnings
 from collections.abc import Iterator
-from contextlib import nullcontext
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from burnish.cli.picture_options import add_picture_arguments, picture_options
 from burnish.cli.progress import Report, progress
 from burnish.cli.shots import Shots, is_sequence
 from burnish.errors import BurnishWarning
+from burnish.gpu import open_device
 from burnish.rendering import Frame, Renderer
 from burnish.rendering.diagnosis import diagnose
 from burnish.rendering.options import PASSES, Options
@@ -60,13 +62,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     output = Output.of(arguments.output, arguments.input, arguments.passes, is_sequence(arguments))
     options = picture_options(arguments) | {"passes": output.passes, "seed": arguments.seed or 0}
-    shots = Shots(arguments, Options.of(options).size)
+    with _opening_meanwhile(arguments.device):
+        shots = Shots(arguments, Options.of(options).size)
     output.claim(shots.count)
     is_long = output.is_sequence or arguments.quality == "traced"
     with Renderer(arguments.device) as renderer, progress("Rendering") if is_long else nullcontext() as report:
         frames = _frames(renderer, shots, options | {"size": shots.size}, report or (lambda *_: None))
         written = output.write(frames, shots.count, shots.fps)
     print(f"Wrote {written} with {renderer.adapter}")
+
+
+@contextmanager
+def _opening_meanwhile(device: str | None) -> Iterator[None]:
+    """Open the device on another thread. If that fails, `Renderer` tries again and says why.
+
+    The block's warnings wait, because the standard error stream is shut off while drivers start.
+    """
+    held: list[warnings.WarningMessage] = []
+    try:
+        with warnings.catch_warnings(record=True) as held, ThreadPoolExecutor(1) as helper:
+            helper.submit(open_device, device)
+            yield
+    finally:
+        for each in held:
+            warnings.showwarning(each.message, each.category, each.filename, each.lineno)
 
 
 def _frames(renderer: Renderer, shots: Shots, options: dict[str, Any], report: Report) -> Iterator[Frame]:

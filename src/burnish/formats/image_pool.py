@@ -21,6 +21,7 @@ from burnish.scene.arrays import frozen
 
 _KTX2 = b"\xabKTX 20\xbb\r\n\x1a\n"
 _MOST_THREADS = 16
+_SLOW_TEXELS = 1 << 22  # these take about a tenth of a second
 
 
 class ImagePool:
@@ -60,6 +61,8 @@ class ImagePool:
         if key is None:
             return None
         job = self._jobs[key]
+        if self._texels >= _SLOW_TEXELS:
+            self._source.meanwhile()
         try:
             return None if job is None else job.result()
         except BurnishError as error:

@@ -1,6 +1,7 @@
 """The way into every format: choose the reader, and finish what it read."""
 
 import os
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -43,14 +44,15 @@ def read_model(
     root: PathLike | None = None,
     lights: bool = True,
     edges: bool = False,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> Contents:
-    """Read a path or a trimesh object. The options are those of `bn.load`."""
+    """Read a path or a trimesh object. The options are those of `bn.load`, and `Source.meanwhile`."""
     selection = Selection(scene, animation, None if time is None else TIME.check(time), variant)
     is_z_up = _UP.check(up) == "z"
     path = Path(model) if isinstance(model, str | os.PathLike) else None
     name = type(model).__name__ if path is None else str(path)
     folder = Path() if path is None else path.parent
-    source = Source(name, folder, strict=strict, allow_outside=allow_outside, root=root)
+    source = Source(name, folder, strict=strict, allow_outside=allow_outside, root=root, meanwhile=meanwhile)
     lights, edges = LIGHTS.check(lights), EDGES.check(edges)
     with source.at(name), np.errstate(all="ignore"):  # what overflows is refused or repaired where it is used
         contents = (

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -35,12 +35,14 @@ class Source:
         strict: bool = False,
         allow_outside: bool = False,
         root: PathLike | None = None,
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> None:
         if root is not None and not (isinstance(root, str | os.PathLike) and os.path.isdir(root)):  # noqa: PTH112
             raise BurnishError(f"root must be a folder, and {str(root)!r:.200} is not one")
         self.folder = _real(folder)
         self._root = None if root is None else _real(root)
         self._strict, self._allow_outside = strict, allow_outside
+        self.meanwhile = meanwhile  # work for this thread while others decode large images
         self._name = name
         self._places: list[str] = []
         self._warnings: dict[str, list[str]] = {}

@@ -8,6 +8,7 @@ import ast
 import builtins
 import io
 import sys
+import threading
 from contextlib import suppress
 from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
@@ -18,6 +19,7 @@ from typing import Any
 from burnish.disk_cache import remembered
 
 _BINDING = "wgpu.backends.wgpu_native._ffi"
+_loading = threading.Lock()  # C types from two copies of the binding would not mix
 
 
 @cache
@@ -25,8 +27,8 @@ def native_gpu() -> Any:
     """wgpu's entry point."""
     import wgpu
 
-    if _BINDING not in sys.modules:
-        with suppress(Exception):  # the shortcut uses private parts of cffi and wgpu, and only saves time
+    with _loading, suppress(Exception):  # the shortcut uses private parts of cffi and wgpu, and only saves time
+        if _BINDING not in sys.modules:
             sys.modules[_BINDING] = _binding_from_tables(Path(wgpu.__file__).parent)
     import wgpu.backends.wgpu_native
 

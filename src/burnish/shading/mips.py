@@ -1,6 +1,7 @@
 """A map's mip chain as RGBA, averaged in linear light. Needs no device, and frees the GIL for most of its work."""
 
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 
 import numpy as np
 
@@ -8,22 +9,24 @@ from burnish.color import LINEAR_FROM_BYTE, linear_from_srgb, srgb_from_linear
 
 _LARGEST_HALF = 65504.0
 _FINE = (1 << 14) - 1  # four linear values of 14 bits add up within 16
-_STRIP = 1 << 16  # texels that are worked on at once, to stay in the cache
+_STRIP = 1 << 17  # texels that are worked on at once: few enough for the cache, and enough to seldom need the GIL
+
+Map = Callable[..., Iterable[np.ndarray]]
 
 
-def mip_chain(pixels: np.ndarray, is_srgb: bool) -> list[np.ndarray]:
+def mip_chain(pixels: np.ndarray, is_srgb: bool, map: Map = map) -> list[np.ndarray]:
     """Every level down to 1×1, to be read through `widened`.
 
-    Bytes stay bytes, encoded as they were; the rest becomes linear half floats.
+    Bytes stay bytes, encoded as they were; the rest becomes linear half floats. `map` may share out the strips.
     """
     if pixels.dtype == np.uint8:
-        return _chain(pixels, is_srgb)
+        return _chain(pixels, is_srgb, map)
     linear = _rgba(pixels.astype(np.float32), 65535 if pixels.dtype == np.uint16 else 1)
     if pixels.dtype == np.uint16:
         linear /= 65535
     if is_srgb:
         linear[..., :3] = linear_from_srgb(linear[..., :3])
-    return [level.astype(np.float16) for level in _chain(linear.clip(0, _LARGEST_HALF), False)]
+    return [level.astype(np.float16) for level in _chain(linear.clip(0, _LARGEST_HALF), False, map)]
 
 
 def mean_color(chain: list[np.ndarray], is_srgb: bool) -> np.ndarray:
@@ -55,7 +58,7 @@ def widened(pixels: np.ndarray) -> np.ndarray:
     return rgba
 
 
-def _chain(level: np.ndarray, is_srgb: bool) -> list[np.ndarray]:
+def _chain(level: np.ndarray, is_srgb: bool, map: Map) -> list[np.ndarray]:
     chain = [level]
     while max(level.shape[:2]) > 1:
         if level.dtype != np.uint8:
@@ -65,8 +68,9 @@ def _chain(level: np.ndarray, is_srgb: bool) -> list[np.ndarray]:
             level = _bytes_from_fine(np.rint(fine).astype(np.uint16), is_srgb)
         else:
             rows = 2 * max(1, _STRIP // level.shape[1] // 2)
-            strips = (widened(level[top : top + rows]) for top in range(0, len(level), rows))
-            level = np.concatenate([_quartered(strip, is_srgb) for strip in strips])
+            strips = [level[top : top + rows] for top in range(0, len(level), rows)]
+            quartered = partial(_quartered, is_srgb=is_srgb)
+            level = np.concatenate(list(map(quartered, strips))) if len(strips) > 1 else quartered(level)
         chain.append(level)
     return chain
 
@@ -86,6 +90,7 @@ def _halved(level: np.ndarray) -> np.ndarray:
 
 def _quartered(strip: np.ndarray, is_srgb: bool) -> np.ndarray:
     """`_halved` for bytes of even size. A texel's four 16-bit channels are added as one 64-bit number."""
+    strip = widened(strip)
     wide = (_fine_from_bytes(strip, True) if is_srgb else strip.astype(np.uint16)).view(np.uint64)[..., 0]
     pairs = wide[::2] + wide[1::2]
     means = ((pairs[:, ::2] + pairs[:, 1::2])[..., None].view(np.uint16) + 2) >> 2

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -34,18 +34,17 @@ def device_images(
 ) -> dict[ImageKey, DeviceImage]:
     """These images on the device. The mip chains of new ones are made on several threads."""
 
-    def chain_of(key: ImageKey) -> list[np.ndarray]:
-        return mip_chain(wanted[key], key[1])
+    def kept(key: ImageKey, chain: Future[list[np.ndarray]]) -> DeviceImage:
+        return cache.get(wanted[key], ("image", key[1]), partial(_upload, device, wanted[key], chain, key[1]))
 
-    def kept(key: ImageKey, chain: list[np.ndarray]) -> DeviceImage:
-        return cache.get(wanted[key], ("image", key[1]), partial(_upload, device, chain, key[1]))
-
-    images = {key: kept(key, []) for key, pixels in wanted.items() if cache.holds(pixels, ("image", key[1]))}
+    images = {key: kept(key, Future()) for key, pixels in wanted.items() if cache.holds(pixels, ("image", key[1]))}
     missing = [key for key in wanted if key not in images]
     for start in range(0, len(missing), _IMAGES_AT_ONCE):
         keys = missing[start : start + _IMAGES_AT_ONCE]
-        with ThreadPoolExecutor(_THREADS) as pool:
-            images |= {key: kept(key, chain) for key, chain in zip(keys, pool.map(chain_of, keys), strict=True)}
+        keys.sort(key=lambda key: key[1])  # sRGB takes longest, so the others are uploaded meanwhile
+        with ThreadPoolExecutor(_THREADS) as for_strips, ThreadPoolExecutor(_THREADS) as pool:
+            chains = {key: pool.submit(mip_chain, wanted[key], key[1], for_strips.map) for key in keys}
+            images |= {key: kept(key, chain) for key, chain in chains.items()}
     return images
 
 
@@ -61,21 +60,25 @@ def sampler_for(device: Device, texture: Texture) -> Any:
     )
 
 
-def _upload(device: Device, chain: list[np.ndarray], is_srgb: bool) -> DeviceImage:
-    limit = device.limits["max-texture-dimension-2d"]
-    levels = [level for level in chain if max(level.shape[:2]) <= limit]
-    height, width = levels[0].shape[:2]
-    if len(levels) < len(chain):
+def _upload(device: Device, pixels: np.ndarray, chain: Future[list[np.ndarray]], is_srgb: bool) -> DeviceImage:
+    """Bytes that fit are their own first level, which goes up while the others are still being made."""
+    limit, first = device.limits["max-texture-dimension-2d"], pixels
+    if pixels.dtype != np.uint8 or max(pixels.shape[:2]) > limit:
+        first = next(level for level in chain.result() if max(level.shape[:2]) <= limit)
+    height, width = first.shape[:2]
+    if (height, width) != pixels.shape[:2]:
         warnings.warn(
-            f"a texture of {chain[0].shape[1]}×{chain[0].shape[0]} was scaled down to {width}×{height}: "
+            f"a texture of {pixels.shape[1]}×{pixels.shape[0]} was scaled down to {width}×{height}: "
             f"this device holds at most {limit} texels a side",
             BurnishWarning,
             stacklevel=2,
         )
-    format = "rgba16float" if chain[0].dtype == np.float16 else "rgba8unorm-srgb" if is_srgb else "rgba8unorm"
-    texture = device.texture((width, height), format, levels=len(levels))
-    for index, level in enumerate(levels):
+    format = "rgba16float" if first.dtype == np.float16 else "rgba8unorm-srgb" if is_srgb else "rgba8unorm"
+    texture = device.texture((width, height), format, levels=max(width, height).bit_length())
+    device.write_texture(texture, widened(first))
+    levels = chain.result()[-texture.mip_level_count :]
+    for index, level in enumerate(levels[1:], 1):
         device.write_texture(texture, widened(level), index)
     device.commands().submit()  # lets go of the staging copies
     nbytes = sum(4 * level[..., 0].nbytes for level in levels)
-    return DeviceImage(texture.create_view(), mean_color(chain, is_srgb), nbytes)
+    return DeviceImage(texture.create_view(), mean_color(levels, is_srgb), nbytes)

@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import repeat
 from pathlib import Path
+from typing import NamedTuple
 
 _PACKAGE = Path(__file__).parents[1]
-_INCLUDE = re.compile(r'#include "([\w/.-]+\.wgsl)"')
-_SLOT = re.compile(r"#slot (fn \w+\(.*|const \w+)")
+_DIRECTIVE = re.compile(r'#include "([\w/.-]+\.wgsl)"|#slot (fn \w+\(.*|const \w+)')
 
 # Added to the names that an author declares, so that they clash with none of ours. Messages leave it out.
 OWN_SUFFIX = "_ofTheModel"
@@ -30,9 +31,27 @@ class Source:
 Parts = tuple[str | Snippet, ...]  # the arguments of `assemble`
 
 
+class _Run(NamedTuple):
+    """Lines of WGSL, and the directive that follows them, if any."""
+
+    lines: list[str]
+    origins: list[tuple[str, int]]
+    include: str | None = None
+    slot: str | None = None
+
+
+def _run(name: str, lines: list[str], first: int = 1) -> _Run:
+    return _Run(lines, list(zip(repeat(name), range(first, first + len(lines)))))
+
+
 @cache
-def _package_lines(name: str) -> list[str]:
-    return (_PACKAGE / name).read_text(encoding="utf-8").split("\n")
+def _package_runs(name: str) -> list[_Run]:
+    lines, runs, start = (_PACKAGE / name).read_text(encoding="utf-8").split("\n"), [], 0
+    for index, line in enumerate(lines):
+        if directive := _DIRECTIVE.match(line):
+            runs.append(_run(name, lines[start:index], start + 1)._replace(include=directive[1], slot=directive[2]))
+            start = index + 1
+    return [*runs, _run(name, lines[start:], start + 1)]
 
 
 def assemble(*parts: str | Snippet) -> Source:
@@ -43,21 +62,19 @@ def assemble(*parts: str | Snippet) -> Source:
     lines: list[str] = []
     origins: list[tuple[str, int]] = []
     seen: set[str | Snippet] = set()
-    slots: dict[str, str] = {}
+    slots: dict[str, str | Snippet] = {}
 
     def add(part: str | Snippet) -> None:
         if part in seen:
             return
         seen.add(part)
-        name, own = (part, _package_lines(part)) if isinstance(part, str) else (part.name, part.text.split("\n"))
-        for number, line in enumerate(own, 1):
-            if isinstance(part, str) and (include := _INCLUDE.match(line)):
-                add(include[1])
-            elif isinstance(part, str) and (slot := _SLOT.match(line)):
-                slots[slot[1]] = name
-            else:
-                lines.append(line)
-                origins.append((name, number))
+        for run in _package_runs(part) if isinstance(part, str) else [_run(part.name, part.text.split("\n"))]:
+            lines.extend(run.lines)
+            origins.extend(run.origins)
+            if run.include:
+                add(run.include)
+            elif run.slot:
+                slots[run.slot] = part
 
     for part in parts:
         add(part)
