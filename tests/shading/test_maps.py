@@ -9,7 +9,6 @@ from burnish.images.sphere import panorama_directions
 from burnish.scene import DirectionalLight, Environment, LambertMaterial, PbrMaterial, Texture
 from burnish.scene.material import MAP_SLOTS
 from burnish.shading import Materials, variant_of
-from burnish.shading.mips import mean_color, mip_chain
 
 RAMP = np.array([[0, 0.25, 0.5, 1]])
 
@@ -51,14 +50,6 @@ def test_a_distant_checker_is_half_as_bright_in_linear_light():
     place = {"uv0": [(1 / 32, 1 / 32)], "footprint": 0.5}
     assert looked_up(Texture(checker), **place) == pytest.approx(0.5, abs=0.006)
     assert looked_up(Texture(checker, mipmaps=False), **place) == pytest.approx(0, abs=0.006)
-
-
-@pytest.mark.parametrize("shape", [(1, 1), (7, 5), (1, 9), (300, 518)])
-def test_mips_keep_the_mean_at_any_size(shape):
-    pixels = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
-    chain = mip_chain(pixels, False)
-    assert [level.shape[:2] for level in chain] == [tuple(max(1, n >> i) for n in shape) for i in range(len(chain))]
-    assert mean_color(chain, False) == pytest.approx(pixels.mean((0, 1)) / 255, abs=0.006)
 
 
 def test_a_normal_map_follows_the_bitangent_when_mirrored():

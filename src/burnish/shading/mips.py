@@ -29,14 +29,6 @@ def mip_chain(pixels: np.ndarray, is_srgb: bool, map: Map = map) -> list[np.ndar
     return [level.astype(np.float16) for level in _chain(linear.clip(0, _LARGEST_HALF), False, map)]
 
 
-def mean_color(chain: list[np.ndarray], is_srgb: bool) -> np.ndarray:
-    """RGB, in linear light."""
-    texel = widened(chain[-1])[0, 0, :3]
-    if texel.dtype != np.uint8:
-        return texel.astype(float)
-    return LINEAR_FROM_BYTE[texel] if is_srgb else texel / 255
-
-
 def _rgba(pixels: np.ndarray, opaque: int) -> np.ndarray:
     channels = pixels.shape[2]
     rgba = np.empty((*pixels.shape[:2], 4), pixels.dtype)
