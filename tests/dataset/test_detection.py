@@ -13,7 +13,7 @@ from PIL import Image
 import burnish as bn
 from burnish.dataset.layouts.coco import run_lengths
 from burnish.dataset.layouts.meshes import diameter
-from burnish.dataset.layouts.sightings import Region
+from burnish.rendering.annotations import Region
 
 pytestmark = pytest.mark.usefixtures("without_processes")
 
@@ -46,7 +46,8 @@ def farthest_from_models(dataset):
             for number, (truth, info) in enumerate(zip(truths, infos[picture], strict=True)):
                 name = f"{picture:0>6}_{number:06}.png"
                 visible, whole = (np.array(Image.open(folder / kind / name)) == 255 for kind in ("mask_visib", "mask"))
-                assert (visible.sum(), whole.sum()) == (info["px_count_visib"], info["px_count_all"])
+                assert (visible.sum(), whole.sum()) == (info["px_count_visib"], info["px_count_valid"])
+                assert depth[whole].all()
                 assert not (visible & ~whole).any()
                 rows, columns = np.nonzero(visible)
                 if not len(rows):
@@ -78,6 +79,28 @@ def test_bop_poses_put_its_models_on_its_depth(tmp_path, normalize):
     wanted = np.array([100, 300, 200, -100, np.sqrt(140_000)]) * scale
     assert [book[key] for key in ("size_x", "size_y", "size_z", "min_z", "diameter")] == pytest.approx(wanted)
     assert trimesh.load(tmp_path / "models/obj_000002.ply").volume == pytest.approx(6e6 * scale**3)
+
+
+@pytest.mark.parametrize("has_labels", [True, False])
+def test_bop_measures_silhouettes_on_a_canvas_three_times_the_picture(tmp_path, has_labels):
+    scene, cameras = shelf(), [bn.Camera.look_at((0.1, 0.5, 1), (x, 0.2, 0), 25) for x in (-0.4, 0.1, 0.9)]
+    cameras.append(bn.Camera.look_at((0.3, 0.25, 0.13), (0, 0.2, 0.2), 70))  # with a part behind it
+    for thing in () if has_labels else (*scene.groups, *scene.objects):
+        thing.label = 0
+    bn.make_dataset(scene, tmp_path, format="bop", normalize=False, cameras=cameras, **VIEWS | {"views": None})
+    infos, shares = read(tmp_path / "train/000000/scene_gt_info.json").values(), []
+    for camera, found in zip(cameras, infos, strict=True):
+        k = camera.intrinsics((64, 48)) + np.array([[0, 0, 64], [0, 0, 48], [0, 0, 0]])
+        frame = bn.render(scene, bn.Camera(camera.world_from_camera, k=k, size=(192, 144)), passes="annotations,depth")
+        masks = [each.amodal_mask for each in frame.annotations if each.label] or [frame.depth > 0]
+        for mask, info in zip(masks, found, strict=True):
+            assert info["px_count_all"] == pytest.approx(mask.sum(), abs=2)
+            if info["px_count_visib"]:
+                rows, columns = np.nonzero(mask)
+                assert info["bbox_obj"] == [columns.min() - 64, rows.min() - 48, np.ptp(columns) + 1, np.ptp(rows) + 1]
+                assert info["visib_fract"] == info["px_count_visib"] / info["px_count_all"]
+                shares.append(info["px_count_valid"] / info["px_count_all"])
+    assert sum(share < 0.9 for share in shares) >= 3
 
 
 def test_bop_takes_a_model_without_labels_as_one_object_in_any_shard(tmp_path):
@@ -132,7 +155,7 @@ def test_run_lengths_are_those_of_pycocotools():
             mask = np.zeros((300, 200), bool)
             mask[y:, x:] = random.random((300 - y, 200 - x)) < share
             wanted = masks.encode(np.asfortranarray(mask, np.uint8))["counts"].decode()
-            assert run_lengths(Region.of(mask, (x, y, 200 - x, 300 - y)), (200, 300)) == wanted
+            assert run_lengths(Region.of(mask), (200, 300)) == wanted
 
 
 def test_the_diameter_of_many_points():

@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     light.add_argument("--env-intensity", metavar="RANGE", help="multiplies every environment")
     light.add_argument("--env-rotation", metavar="RANGE", help="turns every environment about +Y, in degrees")
     light.add_argument("--env-per", metavar="model|view", help="how often light is drawn (default: view with a RANGE)")
-    light.add_argument("--background", metavar="B", help="transparent (default), env, or a colour")
+    light.add_argument("--background", metavar="B", help="transparent (default), env, a colour, or a photo")
     light.add_argument("--ground", action="store_true", help="catch each model's shadow on a transparent floor")
     add_picture_arguments(parser)
 
@@ -67,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
     given |= picture_options(arguments) | {"load_options": model_options(arguments)}
     given["time"] = span_of(arguments.time)  # one moment is among the load options
     if arguments.background is not None:
-        given["background"] = background_of(arguments.background)
+        given["background"] = background_of(arguments.background, photos=True)
     summary = make_dataset(arguments.inputs, arguments.output, progress=True, **given)
     print(summary)
     return 1 if summary.failed else 0

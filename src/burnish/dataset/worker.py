@@ -128,7 +128,7 @@ class Worker:
     def pictures(self, stage: Stage, layout: Layout) -> Iterator[tuple[Shot, Frame]]:
         def steps(take: Iterator[Shot]) -> Iterator[tuple[Scene, Camera]]:
             for shot in take:
-                layout.note(shot)
+                layout.note(shot, self.renderer)
                 # The scene will have been edited for other shots by the time that this one's picture is looked at.
                 ahead.append(shot if stage.is_still else replace(shot, scene=replace(shot.scene)))
                 yield shot.scene, shot.camera

@@ -33,6 +33,47 @@ def subjects_of(shown: Iterable[SceneObject]) -> list[Subject]:
     return [subjects[instance] for instance in sorted(subjects)]
 
 
+class Region(NamedTuple):
+    """A mask, as the box round it, the booleans within that box, and how many of those are true."""
+
+    box: Box = (0, 0, 0, 0)
+    inside: np.ndarray = np.zeros((0, 0), bool)
+    area: int = 0
+
+    @classmethod
+    def of(cls, pixels: np.ndarray, x: int = 0, y: int = 0) -> "Region":
+        """From booleans whose top left is at this pixel."""
+        if not len(rows := pixels.any(1).nonzero()[0]):
+            return cls()
+        top, bottom = int(rows[0]), int(rows[-1]) + 1
+        columns = pixels[top:bottom].any(0).nonzero()[0]
+        left, right = int(columns[0]), int(columns[-1]) + 1
+        inside = pixels[top:bottom, left:right]
+        return cls((x + left, y + top, right - left, bottom - top), inside, int(np.count_nonzero(inside)))
+
+    @classmethod
+    def joined(cls, parts: Iterable["Region"]) -> "Region":
+        """Of parts whose boxes do not overlap."""
+        parts = [part for part in parts if part.area]
+        if len(parts) < 2:
+            return parts[0] if parts else cls()
+        boxes = np.array([part.box for part in parts])
+        (x, y), (right, bottom) = boxes[:, :2].min(0).tolist(), (boxes[:, :2] + boxes[:, 2:]).max(0).tolist()
+        inside = np.zeros((bottom - y, right - x), bool)
+        for part in parts:
+            part.moved(-x, -y).cut_from(inside)[...] = part.inside
+        return cls((x, y, right - x, bottom - y), inside, sum(part.area for part in parts))
+
+    def moved(self, right: int, down: int) -> "Region":
+        x, y, width, height = self.box
+        return self._replace(box=(x + right, y + down, width, height))
+
+    def cut_from(self, picture: np.ndarray) -> np.ndarray:
+        """A view of the pixels within the box."""
+        x, y, width, height = self.box
+        return picture[y : y + height, x : x + width]
+
+
 @dataclass(frozen=True)
 class PackedMasks:
     """One tile's amodal masks, in the order of the instances. Each is a rectangle of bits, in rows of whole words."""
@@ -42,12 +83,11 @@ class PackedMasks:
     first_words: np.ndarray
     words: np.ndarray
 
-    def unpacked(self, index: int) -> tuple[int, int, np.ndarray]:
-        """Its x, its y and its pixels."""
+    def unpacked(self, index: int) -> Region:
         (x, y), (width, height) = self.corners[index].tolist(), self.sizes[index].tolist()
         first, row = int(self.first_words[index]), -(-width // 32)
         packed = self.words[first : first + row * height].view(np.uint8).reshape(height, 4 * row)
-        return x, y, np.unpackbits(packed, axis=1, count=width, bitorder="little").view(bool)
+        return Region.of(np.unpackbits(packed, axis=1, count=width, bitorder="little").view(bool), x, y)
 
 
 class Annotation:
@@ -65,25 +105,24 @@ class Annotation:
 
     @cached_property
     def mask(self) -> np.ndarray:
-        return self._whole(self._visible)
+        return self._whole(self.region)
 
     @cached_property
     def amodal_mask(self) -> np.ndarray:
-        return self._whole(self._amodal)
+        return self._whole(self.amodal_region)
 
-    @cached_property
+    @property
     def bbox(self) -> Box:
-        return _box_round(self._visible)
+        return self.region.box
 
-    @cached_property
+    @property
     def amodal_bbox(self) -> Box:
-        return _box_round(self._amodal)
+        return self.amodal_region.box
 
-    @cached_property
+    @property
     def visible_fraction(self) -> float:
         """Of the amodal mask's pixels; 0 if it has none."""
-        visible, whole = (sum(np.count_nonzero(part) for _, _, part in each) for each in (self._visible, self._amodal))
-        return float(visible / (whole or 1))
+        return self.region.area / (self.amodal_region.area or 1)
 
     @cached_property
     def camera_from_object(self) -> np.ndarray:
@@ -91,31 +130,20 @@ class Annotation:
         return np.linalg.solve(self._camera.world_from_camera * _OPENCV_AXES, self._transform)
 
     @cached_property
-    def _amodal(self) -> list[tuple[int, int, np.ndarray]]:
-        return [tile.unpacked(self._index) for tile in self._tiles]
+    def region(self) -> Region:
+        """`mask`, without the cost of a whole picture."""
+        whole = self.amodal_region
+        seen = whole.cut_from(self._instances) == self.instance
+        return whole if np.count_nonzero(seen) == whole.area else Region.of(seen, *whole.box[:2])
 
     @cached_property
-    def _visible(self) -> list[tuple[int, int, np.ndarray]]:
-        return [
-            (x, y, self._instances[y : y + part.shape[0], x : x + part.shape[1]] == self.instance)
-            for x, y, part in self._amodal
-        ]
+    def amodal_region(self) -> Region:
+        return Region.joined(tile.unpacked(self._index) for tile in self._tiles)
 
-    def _whole(self, parts: list[tuple[int, int, np.ndarray]]) -> np.ndarray:
+    def _whole(self, region: Region) -> np.ndarray:
         mask = np.zeros(self._instances.shape, bool)
-        for x, y, part in parts:
-            mask[y : y + part.shape[0], x : x + part.shape[1]] = part
+        region.cut_from(mask)[...] = region.inside
         return mask
 
     def __repr__(self) -> str:
         return f"Annotation({self.name!r}, instance={self.instance}, label={self.label}, bbox={self.bbox})"
-
-
-def _box_round(parts: list[tuple[int, int, np.ndarray]]) -> Box:
-    xs, ys = [], []
-    for x, y, part in parts:
-        if len(rows := part.any(1).nonzero()[0]):
-            columns = part.any(0).nonzero()[0]
-            xs += x + int(columns[0]), x + int(columns[-1])
-            ys += y + int(rows[0]), y + int(rows[-1])
-    return (min(xs), min(ys), max(xs) - min(xs) + 1, max(ys) - min(ys) + 1) if xs else (0, 0, 0, 0)

@@ -17,7 +17,7 @@ from burnish.dataset.manifest import Row
 from burnish.dataset.pictures import COLOR, encode_picture, suffixes_for
 from burnish.dataset.settings import Settings
 from burnish.dataset.staging import Shot, Stage
-from burnish.rendering import Frame
+from burnish.rendering import Frame, Renderer
 from burnish.scene import Camera
 
 OPENCV_AXES = np.diag([1.0, -1.0, -1.0, 1.0])  # y down and z forward, from y up and z back, or the reverse
@@ -48,7 +48,7 @@ class Layout:
         self.shot_records: dict[int, dict[str, Any]] = {}
         self.bytes = 0
 
-    def note(self, shot: Shot) -> None:
+    def note(self, shot: Shot, renderer: Renderer) -> None:
         self.cameras[shot.index], self.shot_records[shot.index] = shot.camera, shot.record
 
     def encode(self, index: int, frame: Frame) -> Any:

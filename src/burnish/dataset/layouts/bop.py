@@ -15,7 +15,8 @@ import numpy as np
 from burnish.dataset.job import Job
 from burnish.dataset.layouts.base import OPENCV_AXES, as_json
 from burnish.dataset.layouts.bop_models import MILLIMETRES, RigidModel, is_same_model, rigid_model, take_apart
-from burnish.dataset.layouts.sightings import LayoutWithSightings, Region, Sighting
+from burnish.dataset.layouts.sightings import LayoutWithSightings, Sighting
+from burnish.dataset.layouts.truncation import cameras_past_the_edge
 from burnish.dataset.manifest import Row
 from burnish.dataset.pictures import COLOR
 from burnish.dataset.settings import Settings
@@ -24,7 +25,8 @@ from burnish.errors import BurnishError
 from burnish.images import encode_image
 from burnish.images.encodings import DEEPEST, encode_pass
 from burnish.images.writing import encode_mask, over_white
-from burnish.rendering import Frame
+from burnish.rendering import Frame, Renderer
+from burnish.rendering.annotations import Region
 from burnish.scene import SceneObject
 
 _NO_BOX = (-1, -1, -1, -1)
@@ -39,6 +41,7 @@ class Bop(LayoutWithSightings):
         self.suffixes["depth"] = "png"
         self._models: dict[int, RigidModel] = {}  # by object id
         self._poses: dict[int, dict[int, dict[str, Any]]] = {}  # by picture, then by instance
+        self._cut_off: dict[int, defaultdict[int, list[Region]]] = {}  # the same
         self._tables: dict[str, dict[int, Any]] = {"scene_camera": {}, "scene_gt": {}, "scene_gt_info": {}}
 
     @staticmethod
@@ -50,14 +53,15 @@ class Bop(LayoutWithSightings):
     def color_path(index: int, count: int, suffix: str) -> str:
         return f"rgb/{index:06}.{suffix}"
 
-    def note(self, shot: Shot) -> None:
-        super().note(shot)
+    def note(self, shot: Shot, renderer: Renderer) -> None:
+        super().note(shot, renderer)
         instances: defaultdict[int, list[SceneObject]] = defaultdict(list)
         for item in shot.scene.checked_objects():
             if item.shown:
                 instances[item.instance if self.has_labels else 0].append(item)
         camera_from_world, job = self._camera_from_world(shot.index), self.stage.job
         poses = self._poses[shot.index] = {}
+        placed = []
         for instance, members in instances.items():
             label = (members[0].group or members[0]).label or next((item.label for item in members if item.label), 0)
             if self.has_labels and not label:
@@ -73,6 +77,11 @@ class Bop(LayoutWithSightings):
                 raise BurnishError(f"{what}, but BOP has one rigid model for each label. Use more labels, or coco")
             pose = camera_from_world @ world_from_object @ self._models[number].object_from_model
             poses[instance] = {"obj_id": number} | _pose_fields(pose, "m2c")
+            placed.append((self._models[number], pose))
+        cut_off = self._cut_off[shot.index] = defaultdict(list)
+        for corner, camera in cameras_past_the_edge(shot.camera, self.size, placed):
+            for each in self.sightings(renderer.render(shot.scene, camera, passes=[self.sighting_pass])):
+                cut_off[each.instance].append(each.amodal.moved(*corner))
 
     def picture(self, name: str, index: int, frame: Frame) -> bytes:
         if name == COLOR:  # its readers expect three channels
@@ -87,7 +96,7 @@ class Bop(LayoutWithSightings):
 
     def encode(self, index: int, frame: Frame) -> None:
         super().encode(index, frame)
-        poses = self._poses.pop(index)
+        poses, cut_off = self._poses.pop(index), self._cut_off.pop(index)
         sightings = [each for each in self.sightings(frame) if each.instance in poses]
         for number, each in enumerate(sightings):
             amodal = self._mask(each.amodal)
@@ -95,7 +104,7 @@ class Bop(LayoutWithSightings):
             visible = amodal if each.visible.area == each.amodal.area else self._mask(each.visible)
             self.write(f"mask_visib/{index:06}_{number:06}.png", visible)
         self._tables["scene_gt"][index] = [poses[each.instance] for each in sightings]
-        self._tables["scene_gt_info"][index] = [_visibility(each, frame.depth) for each in sightings]
+        self._tables["scene_gt_info"][index] = [_visibility(each, cut_off[each.instance]) for each in sightings]
 
     def describe(self) -> dict[str, bytes]:
         (fx, _, cx, _, fy, cy, *_) = (first := self._tables["scene_camera"][0])["cam_K"]
@@ -146,15 +155,15 @@ def _pose_fields(pose: np.ndarray, name: str) -> dict[str, list[float]]:
     return {f"cam_R_{name}": pose[:3, :3].ravel().tolist(), f"cam_t_{name}": (pose[:3, 3] * MILLIMETRES).tolist()}
 
 
-def _visibility(sighting: Sighting, depth: np.ndarray) -> dict[str, Any]:
-    visible, whole, (x, y, width, height) = sighting.visible.area, sighting.amodal.area, sighting.amodal.box
+def _visibility(sighting: Sighting, cut_off: list[Region]) -> dict[str, Any]:
+    visible, whole = sighting.visible, Region.joined([sighting.amodal, *cut_off])
     return {
-        "bbox_obj": sighting.amodal.box if visible else _NO_BOX,
-        "bbox_visib": sighting.visible.box if visible else _NO_BOX,
-        "px_count_all": whole,
-        "px_count_valid": int(np.count_nonzero((depth[y : y + height, x : x + width] > 0) & sighting.amodal.inside)),
-        "px_count_visib": visible,
-        "visib_fract": visible / (whole or 1),
+        "bbox_obj": whole.box if visible.area else _NO_BOX,
+        "bbox_visib": visible.box if visible.area else _NO_BOX,
+        "px_count_all": whole.area,
+        "px_count_valid": sighting.amodal.area,  # a rendered depth has no holes
+        "px_count_visib": visible.area,
+        "visib_fract": visible.area / (whole.area or 1),
     }
 
 

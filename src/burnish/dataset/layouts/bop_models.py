@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
@@ -38,7 +39,9 @@ class RigidModel:
         self.object_from_model = np.eye(4)
         self.object_from_model[:3, 3] = center
         self.object_from_model = Z_UP_FROM_Y_UP.T @ self.object_from_model
-        points = (mesh.positions - center) * MILLIMETRES
+        self.points = mesh.positions - center  # in scene units, as are the corners of their box
+        self.corners = np.array(list(product((-1, 1), repeat=3))) * self.points.max(0)
+        points = self.points * MILLIMETRES
         self.ply = encode_ply(points, mesh.triangles, normals=mesh.normals, colors=mesh.colors)
         names = (f"{kind}_{axis}" for kind in ("min", "size") for axis in "xyz")
         numbers = (*points.min(0).tolist(), *np.ptp(points, axis=0).tolist())

@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from burnish.dataset.layouts.base import as_json
-from burnish.dataset.layouts.sightings import LayoutWithSightings, Region
+from burnish.dataset.layouts.sightings import LayoutWithSightings
 from burnish.dataset.manifest import Row
 from burnish.dataset.settings import Settings
 from burnish.dataset.staging import Stage
 from burnish.errors import BurnishError
 from burnish.rendering import Frame
+from burnish.rendering.annotations import Region
 
 _INSTANCES = "instances.jsonl"
 _MOST_DIGITS = 7  # of five bits each, for any run in the largest picture

@@ -16,7 +16,7 @@ from burnish.dataset.layouts.ply import encode_ply
 from burnish.dataset.manifest import Row
 from burnish.dataset.settings import Settings
 from burnish.dataset.staging import Shot
-from burnish.rendering import Frame
+from burnish.rendering import Frame, Renderer
 
 # The columns that TRELLIS's later steps read, with their values for a model that has only been rendered.
 _TRELLIS_COLUMNS = {
@@ -42,8 +42,8 @@ class Trellis(_Numbered):
     def output(job: Job, settings: Settings) -> str:
         return f"renders/{'_' * job.name.isdecimal()}{job.name}"  # pandas would read the name as a number
 
-    def note(self, shot: Shot) -> None:
-        super().note(shot)
+    def note(self, shot: Shot, renderer: Renderer) -> None:
+        super().note(shot, renderer)
         if shot.index == 0:
             shown = (item for item in shot.scene.objects if item.shown)
             self._pieces = [(item.mesh, item.material, Z_UP_FROM_Y_UP @ item.transform) for item in shown]

@@ -3,29 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from burnish.dataset.layouts.base import FolderLayout
 from burnish.dataset.settings import Settings
 from burnish.dataset.staging import Stage
 from burnish.rendering import Frame
-
-
-@dataclass(frozen=True)
-class Region:
-    """A mask, as its box (x, y, width, height) and the booleans within that."""
-
-    box: tuple[int, int, int, int]
-    inside: np.ndarray
-
-    @classmethod
-    def of(cls, mask: np.ndarray, box: tuple[int, int, int, int] | None) -> "Region":
-        x, y, width, height = map(int, box or (0, 0, 0, 0))
-        return cls((x, y, width, height), mask[y : y + height, x : x + width])
-
-    @property
-    def area(self) -> int:
-        return int(np.count_nonzero(self.inside))
+from burnish.rendering.annotations import Region
 
 
 @dataclass(frozen=True)
@@ -41,25 +23,12 @@ class LayoutWithSightings(FolderLayout):
     def __init__(self, place: Path, stage: Stage, settings: Settings) -> None:
         super().__init__(place, stage, settings)
         self.has_labels = any(item.label for item in stage.scene.objects)
-        self.passes.add("annotations" if self.has_labels else "depth")
+        self.sighting_pass = "annotations" if self.has_labels else "depth"
+        self.passes.add(self.sighting_pass)
 
     def sightings(self, frame: Frame) -> list[Sighting]:
         if not self.has_labels:
-            region = Region.of(mask := frame.depth > 0, _box(mask))
+            region = Region.of(frame.depth > 0)
             return [Sighting(0, 0, self.stage.job.name.partition("@")[0], region, region)]
-        return [
-            Sighting(
-                each.instance,
-                each.label,
-                each.name,
-                Region.of(each.mask, each.bbox),
-                Region.of(each.amodal_mask, each.amodal_bbox),
-            )
-            for each in frame.annotations
-            if each.label
-        ]
-
-
-def _box(mask: np.ndarray) -> tuple[int, int, int, int] | None:
-    columns, rows = np.flatnonzero(mask.any(0)), np.flatnonzero(mask.any(1))
-    return (columns[0], rows[0], columns[-1] - columns[0] + 1, rows[-1] - rows[0] + 1) if len(rows) else None
+        labelled = (each for each in frame.annotations if each.label)
+        return [Sighting(each.instance, each.label, each.name, each.region, each.amodal_region) for each in labelled]
