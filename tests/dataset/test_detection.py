@@ -84,6 +84,7 @@ def test_bop_poses_put_its_models_on_its_depth(tmp_path, normalize):
 @pytest.mark.parametrize("has_labels", [True, False])
 def test_bop_measures_silhouettes_on_a_canvas_three_times_the_picture(tmp_path, has_labels):
     scene, cameras = shelf(), [bn.Camera.look_at((0.1, 0.5, 1), (x, 0.2, 0), 25) for x in (-0.4, 0.1, 0.9)]
+    cameras += [bn.Camera.look_at((0.1, 0.5, 1), (0.2, y, 0), 15) for y in (0.1, 0.45)]
     cameras.append(bn.Camera.look_at((0.3, 0.25, 0.13), (0, 0.2, 0.2), 70))  # with a part behind it
     for thing in () if has_labels else (*scene.groups, *scene.objects):
         thing.label = 0

@@ -67,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
     given |= picture_options(arguments) | {"load_options": model_options(arguments)}
     given["time"] = span_of(arguments.time)  # one moment is among the load options
     if arguments.background is not None:
-        given["background"] = background_of(arguments.background, photos=True)
+        given["background"] = background_of(arguments.background)
     summary = make_dataset(arguments.inputs, arguments.output, progress=True, **given)
     print(summary)
     return 1 if summary.failed else 0

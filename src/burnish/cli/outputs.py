@@ -10,6 +10,7 @@ from pathlib import Path
 from burnish.errors import BurnishError, BurnishWarning, unknown
 from burnish.files import replacing
 from burnish.images.animation import ANIMATION_SUFFIXES, write_animation
+from burnish.images.encodings import FLOWS, PNG_ENCODINGS
 from burnish.images.video import VIDEO_SUFFIXES, video_library, write_video
 from burnish.images.writing import over_white
 from burnish.overwriting import check_outputs, default_output, is_free
@@ -18,7 +19,7 @@ from burnish.rendering.frame import pass_for
 from burnish.rendering.options import checked_passes
 
 _MOVING = (*VIDEO_SUFFIXES, *ANIMATION_SUFFIXES)
-_NUMBERED = (".png", ".jpg", ".jpeg", ".exr")
+_NUMBERED = (".png", ".jpg", ".jpeg", ".exr", ".flo")
 _NUMBER = re.compile(r"%(?:0(\d))?d|#+")  # as FFmpeg and Blender mark the place of a frame's number
 
 
@@ -28,9 +29,12 @@ class Output:
     passes: Sequence[str]  # the first goes to `path`, and the others beside it
     is_named: bool
     is_sequence: bool
+    pass_format: str  # of the files beside it
 
     @classmethod
-    def of(cls, named: str | None, source: Path, passes: str | None, is_sequence: bool) -> "Output":
+    def of(
+        cls, named: str | None, source: Path, passes: str | None, is_sequence: bool, pass_format: str = "exr"
+    ) -> "Output":
         """All that can be checked before anything is loaded."""
         path = Path(named or source.stem + (".webp" if is_sequence else ".png"))
         if is_sequence and named and (named.endswith(("/", "\\")) or path.is_dir()):
@@ -47,9 +51,13 @@ class Output:
             raise BurnishError("annotations are no picture; `burnish dataset --format coco` or `bop` writes them")
         if others and is_moving:
             raise BurnishError(f"a {suffix} holds colour only; numbered pictures, as from -o frames/, take --passes")
+        if not is_sequence and not set(FLOWS).isdisjoint((first, *others)):
+            raise BurnishError("flow leads from one frame to another; ask for several with --time A:B or --turntable N")
+        if suffix == ".flo" and not _NUMBER.search(path.stem):  # so that the user has named each file
+            raise BurnishError(f"mark the place of the frame's number, as in {path.stem}_####.flo")
         if suffix in VIDEO_SUFFIXES:
             video_library()
-        return cls(path, [first, *others], bool(named), is_sequence)
+        return cls(path, [first, *others], bool(named), is_sequence, pass_format)
 
     def claim(self, count: int) -> None:
         """Settle the names for `count` frames, once every input has been read."""
@@ -94,4 +102,5 @@ class Output:
         return self.path.with_stem(f"{stem[: mark.start()]}{number:0{digits}}{stem[mark.end() :]}")
 
     def _files(self, path: Path) -> list[Path]:
-        return [path, *(path.with_suffix(f".{name}{'.png' if name == 'rgba' else '.exr'}") for name in self.passes[1:])]
+        as_png = ("rgba", *PNG_ENCODINGS) if self.pass_format == "png" else ("rgba",)
+        return [path, *(path.with_suffix(f".{name}.{'png' if name in as_png else 'exr'}") for name in self.passes[1:])]

@@ -54,8 +54,8 @@ def size_of(text: str) -> tuple[int, int]:
     return int(sides[1]), int(sides[2] or sides[1])
 
 
-def background_of(text: str, *, photos: bool = False) -> Any:
+def background_of(text: str) -> Any:
     word = text.strip().lower()
-    if photos and re.fullmatch(r"\.[a-z][a-z0-9]*", Path(word).suffix):
+    if re.fullmatch(r"\.[a-z][a-z0-9]*", Path(word).suffix):
         return Texture.load(text)
     return word if word in ("transparent", "env") else _COLOR.parse(text)

@@ -26,6 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", type=Path, help="a model (.glb, .gltf, .obj, .ply, .stl) or a patch (.toml)")
     parser.add_argument("-o", "--output", help=".png, .jpg, .webp, .exr or .npy (default: INPUT's name, .png)")
     parser.add_argument("--passes", metavar="A,B", help=f"also write these as OUTPUT.NAME.exr: {', '.join(_ARRAYS)}")
+    parser.add_argument(
+        "--pass-format", type=str.lower, choices=("exr", "png"), default="exr", help="of data passes (default: exr)"
+    )
     parser.add_argument("--set", action="append", default=[], metavar="NODE.PIN=VALUE", help="override a patch's pin")
     parser.add_argument(
         "--seed", type=int, metavar="N", help="chooses traced noise, and a random patch's scene (default: 0)"
@@ -60,7 +63,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    output = Output.of(arguments.output, arguments.input, arguments.passes, is_sequence(arguments))
+    output = Output.of(
+        arguments.output, arguments.input, arguments.passes, is_sequence(arguments), arguments.pass_format
+    )
     options = picture_options(arguments) | {"passes": output.passes, "seed": arguments.seed or 0}
     with _opening_meanwhile(arguments.device):
         shots = Shots(arguments, Options.of(options).size)

@@ -131,7 +131,7 @@ def _scene_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     if name := arguments.env or (None if is_patch(arguments.input) else "studio"):
         settings["environment"] = None if name.strip().lower() == "none" else Environment.load(name)
     if arguments.background is not None:
-        settings["background"] = background_of(arguments.background, photos=True)
+        settings["background"] = background_of(arguments.background)
     if arguments.background_blur is not None:
         settings["background_blur"] = arguments.background_blur
     return settings
