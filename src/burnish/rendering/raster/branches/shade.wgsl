@@ -34,8 +34,9 @@ fn pattern_for(pixel: vec2u, spread: f32, widening: f32) -> u32 {
 // The pattern's point in the unit square. A pattern of one pixel takes the lobe's centre.
 fn pattern_point(pattern: u32) -> vec2f {
     let count = (pattern >> 8u) * (pattern >> 8u);
-    let index = f32((pattern & 255u) * 23u % count);  // neighbours in the picture lie far apart in the lobe
-    return vec2f(select(0.0, (index + 0.5) / f32(count), count > 1u), fract(index * 0.618034 + 0.37 * f32(list_number.x)));
+    // Neighbours in the picture lie far apart in the lobe. Each round has another order, or its turns would add up or cancel.
+    let index = f32(((pattern & 255u) * (23u + 14u * list_number.x) + 5u * list_number.x) % count);
+    return vec2f(select(0.0, (index + 0.5) / f32(count), count > 1u), fract(index * 0.618034));
 }
 
 // `direction`, kept on the side of the face that `side` points to.
@@ -113,7 +114,8 @@ fn start_branches(item: u32, pixel: vec2u, beam: Beam, hit: Hit, shaded: Shaded,
         rest.indirect_specular -= mirrored_share * shaded.gloss.estimated * f32(links.x != 0u);
     }
     if max3(shaded.passage.weight) > FAINTEST_BRANCH {
-        fresh.pattern = pattern_for(pixel, 2.0 * shaded.passage.spread, fresh.widening + 0.3 * bending);
+        // A solid blurs at two faces, and may magnify that blur as a lens does.
+        fresh.pattern = pattern_for(pixel, select(2.0, 8.0, shaded.passage.thickness > 0.0) * shaded.passage.spread, fresh.widening + 0.3 * bending);
         let branch = passing_branch(hit, shaded.passage, fresh);
         links.y = started(branch, shaded.passage.weight * (share * shaded.opacity), 2u * hit.surface.instance + 1u);
         rest.indirect_specular += shaded.passage.weight * branch.beyond * f32(links.y == 0u);

@@ -1,10 +1,9 @@
 // The shadow catcher: black, and as opaque as the share of its light that the scene takes away.
 
+#include "rendering/gpu_scene/ground.wgsl"
 #include "shading/lamps.wgsl"
 #include "shading/rectangle.wgsl"
 #include "shading/surroundings.wgsl"
-
-const GROUND_FADE = vec2f(0.25, 0.5);  // from its centre, in UV: the shadow ends softly before the ground does
 
 fn shade(surface: Surface) -> Shaded {
     let up = surface.normal;
@@ -35,13 +34,12 @@ fn shade(surface: Surface) -> Shaded {
         arrived += light * source_visibility(surroundings, index);
     }
     var shaded: Shaded;
-    let fade = 1.0 - smoothstep(GROUND_FADE.x, GROUND_FADE.y, distance(surface.uv0[0], vec2f(0.5)));
     // The channel that loses most sets the opacity. Under coloured glass the others are given back as a tint.
     let lost = saturate((open - arrived) / max(open, vec3f(1e-30)));
     let grey = saturate(luminance(open - arrived) / max(luminance(open), 1e-30));
     let opacity = mix(grey, max3(lost), glass_color(surroundings));
     shaded.emission = (max3(lost) - lost) * (glass_color(surroundings) / max(opacity, 1e-6));
     shaded.openness = surroundings.open;
-    shaded.opacity = opacity * fade;
+    shaded.opacity = opacity * ground_fade(surface.uv0[0]);
     return shaded;
 }

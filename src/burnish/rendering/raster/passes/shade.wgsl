@@ -1,5 +1,6 @@
 // Shade one bin of a list. Light goes to `results`; data passes go straight to the output.
 
+#include "rendering/gpu_scene/ground.wgsl"
 #include "rendering/raster/passes/hit.wgsl"
 #include "rendering/raster/passes/layers.wgsl"
 #include "rendering/raster/passes/list.wgsl"
@@ -69,13 +70,9 @@ fn write_data(work: Work, beam: Beam, hit: Hit, shaded: Shaded) {
     write_flow(work.slot, pixel, work.id, surface.weights);
 }
 
-// The ground's shadow fades out toward the picture's edges, so that a product shot keeps a clean border.
-fn border_fade(work: Work) -> f32 {
-    let size = batch_views[work.slot].picture_size;
+fn fade_at_border(work: Work) -> f32 {
     let place = batch_views[work.slot].corner + (vec2f(work.pixel) + 0.5) / f32(SUPERSAMPLE);
-    let inside = (min(place, size - place) - 1.5) / min(size.x, size.y);
-    let fades = smoothstep(vec2f(0.01), vec2f(0.12), inside);
-    return select(1.0, fades.x * fades.y, batch.fades_ground != 0u);
+    return select(1.0, border_fade(place, batch_views[work.slot].picture_size), batch.fades_ground != 0u);
 }
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -101,7 +98,7 @@ fn main(thread: Thread) {
     let hit = hit_at(beam, work.id, width, is_primary());
     var shaded = shade(hit.surface);
     if IS_GROUND {
-        shaded.opacity *= batch.ground_strength * select(1.0, border_fade(work), is_primary());
+        shaded.opacity *= batch.ground_strength * select(1.0, fade_at_border(work), is_primary());
     }
     if is_primary() && !is_spare {
         let pixel = pixel_index(work.slot, work.pixel);

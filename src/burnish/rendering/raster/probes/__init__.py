@@ -1,4 +1,4 @@
-"""Ambient occlusion, soft shadows and radiosity, kept in probes on the scene's surfaces. docs/lighting.md has the method."""
+"""Ambient occlusion, soft shadows, radiosity and caustics, kept in probes on surfaces (see docs/lighting.md)."""
 
 from burnish.rendering.raster.probes.bake import NO_PROBES, Probes
 

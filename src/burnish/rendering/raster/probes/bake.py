@@ -13,6 +13,7 @@ from burnish.rendering.gpu_scene.extent import outline_of
 from burnish.rendering.options import Quality
 from burnish.rendering.raster.probes import floor, kernels
 from burnish.rendering.raster.probes.budget import Budget, brightest_emission, budget_for, outshines_the_light
+from burnish.rendering.raster.probes.caustics import beams_for, focusing_instances
 from burnish.rendering.raster.probes.kernels import BAKE, PROBE_SET, PROBE_TEXELS, RAY_KINDS, SMOOTHINGS
 from burnish.rendering.raster.probes.layout import HEAP
 from burnish.rendering.raster.probes.light_rays import light_slots
@@ -77,7 +78,10 @@ class Probes:
             self._emitters.update(scene)
             has_emitters = self._emitters.count > 0
         lighting, rays = scene.lighting, Rays.through(scene, commands)
-        counts = self._ray_counts(budget, has_emitters)
+        if self._is_stale("focusing", self._placements, revisions.materials):
+            self._focusing = focusing_instances(scene)
+        beams = beams_for(scene, self._focusing, budget.photons) if len(self._focusing) else None
+        counts = self._ray_counts(budget, has_emitters) | {"caustic_step": beams.step if beams else 0}
         resources = (
             scene.resources
             | rays.resources
@@ -107,9 +111,13 @@ class Probes:
         if self._is_stale("light rays", *shape, seen, has_emitters, revisions.lamps, revisions.environment):
             trace = kernels.trace(*tracing, (bool(lighting.lamps), bool(lighting.areas)))
             self._trace(commands, trace, resources, "LIGHT_RAYS", counts["light_rays"])
+        if beams:
+            commands.clear(resources["caustics"])
+            own = {**resources, "beams": self._space.uniform("beams", beams.record)}
+            commands.dispatch(kernels.photons(self._device, rays.parts, self._has_tiles), own, beams.groups)
         radiosities = self._spread_light(commands, budget, resources)
         table = self._smooth(commands, budget, {**resources, "radiosities": radiosities})
-        has_contacts = len(scene.mesh_of) > 1 or bool(lighting.areas) or not is_plain and not self._emission
+        has_contacts = len(scene.mesh_of) > 1 or bool(lighting.areas) or not (is_plain or self._emission)
         read = {"probe_set": resources["probe_set"], "probe_layouts": resources["probe_layouts"], "probe_table": table}
         return Baked(kernels.lookup_parts(self._has_tiles, has_contacts), read)
 
@@ -163,6 +171,7 @@ class Probes:
             "bake": space.uniform("bake", BAKE.pack(**counts)),
             "ray_results": space.buffer("ray_results", 8 * probes * counts["enclosed_rays"]),
             "light_results": space.buffer("light_results", 8 * probes * counts["light_rays"]),
+            "caustics": space.buffer("caustics", 12 * probes),
             "sights": space.buffer("sights", _SIGHT_BYTES * probes),
             "directs": space.buffer("directs", _DIRECT_BYTES * probes),
             "links": space.buffer("links", 4 * _LINKS * self._nodes),

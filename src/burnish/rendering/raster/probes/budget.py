@@ -24,11 +24,22 @@ class Budget:
     source_rays: int  # toward the environment's sources together, and as many toward area lights and toward emitters
     sweeps: int  # of radiosity; each adds a bounce to an estimate of all of them
     smoothings: int  # for probes indoors, in pairs, beyond the passes that all get
+    photons: int = 1 << 15  # from small lights, by way of mirrors and solid glass
 
 
 _DRAFT = Budget(3000, 6000, floor_probes=3000, rays=12, enclosed_rays=48, source_rays=12, sweeps=1, smoothings=1)
 _DEFAULT = Budget(4000, 16000, floor_probes=6000, rays=16, enclosed_rays=112, source_rays=14, sweeps=2, smoothings=1)
-_HIGH = Budget(30000, 50000, floor_probes=30000, rays=48, enclosed_rays=192, source_rays=40, sweeps=3, smoothings=3)
+_HIGH = Budget(
+    30000,
+    50000,
+    floor_probes=30000,
+    rays=48,
+    enclosed_rays=192,
+    source_rays=40,
+    sweeps=3,
+    smoothings=3,
+    photons=1 << 19,
+)
 
 
 def budget_for(scene: GpuScene, quality: Quality, has_bright_emitters: bool) -> Budget | None:

@@ -7,6 +7,8 @@
 #slot fn glass_passes(inputs: Inputs) -> vec3f
 // Likewise: 1 if it has a plastic's gloss over its colour, and 0 if it is matte.
 #slot fn reflects_gloss(inputs: Inputs) -> f32
+// And its index of refraction, if it has glass.
+#slot fn glass_ior(inputs: Inputs) -> f32
 #slot const IS_UNLIT
 
 @group(0) var new_finishes: texture_storage_2d<rgba32uint, write>;
@@ -38,6 +40,7 @@ fn main(thread: Thread) {
     let settings = inputs.settings;
     let half_depth = select(0.0, 0.5 * settings.thickness * object_scale(triangle.object) / settings.attenuation_distance, settings.attenuation_distance > 0.0);
     let passed = glass_passes(inputs) * pow(max(settings.attenuation_color, vec3f(1e-30)), vec3f(half_depth));
-    let texel = vec4u(pack4x8unorm(vec4f(sqrt(albedo), scattered)), pack_light(emission), pack4x8unorm(vec4f(passed, 0.0)), 0u);
+    let ior = select(1.0, glass_ior(inputs), settings.thickness > 0.0);
+    let texel = vec4u(pack4x8unorm(vec4f(sqrt(albedo), scattered)), pack_light(emission), pack4x8unorm(vec4f(passed, look.roughness)), bitcast<u32>(ior));
     textureStore(new_finishes, table_place(probe), texel);
 }

@@ -7,10 +7,11 @@ from burnish.gpu import Device, Kernel
 from burnish.ibl import ENVIRONMENT_PARTS
 from burnish.rendering.emitters import Emitters
 from burnish.rendering.gpu_scene import PARTS as SCENE_PARTS
-from burnish.rendering.raster.probes import floor
+from burnish.rendering.raster.probes import caustics, floor
 from burnish.rendering.raster.probes.lattice import COLORS
 from burnish.rendering.raster.probes.layout import ANCHOR
 from burnish.rendering.raster.probes.placement import OWNER, PLACEMENT
+from burnish.rendering.raster.shadows.maps import WIDEST_SUN
 from burnish.shading import LightingKey, MaterialVariant, kernel_within_limits, material_parts
 from burnish.wgsl import Parts, Snippet, Source, Struct, assemble, constants
 
@@ -33,6 +34,7 @@ BAKE = Struct(
     light_rays="u32",
     emitter_rays="u32",
     floor_finish="u32",
+    caustic_step="f32",  # the light that 1 stands for in the sums of photons; 0 if there are none
     light_slots=("vec4u", MOST_LIGHT_RAYS),  # for each ray: its kind of light, that light, its number, and how many
 )
 TOWARD = {"TOWARD_SOURCE": 0, "TOWARD_LAMP": 1, "TOWARD_AREA": 2, "TOWARD_EMITTER": 3}
@@ -40,6 +42,7 @@ RAY_KINDS = {"FIRST_RAYS": 0, "ENCLOSED_RAYS": 1, "LIGHT_RAYS": 2}
 SMOOTHINGS = {"SMOOTH_FIRST": 0, "SMOOTH_AGAIN": 1, "SMOOTH_INDOORS": 2, "SMOOTH_LAST": 3}
 
 _FOLDER = "rendering/raster/probes"
+_NO_EXTRAS = constants(HAS_EXTRAS=False)
 _FINISH_MAPS = ("base_color_map", "emissive_map", "metallic_roughness_map", "transmission_map", "thickness_map")
 
 
@@ -63,6 +66,8 @@ def _bake_parts(has_tiles: bool = True) -> Parts:
         LATTICE_COLORS=COLORS,
         ANCHOR_TEXELS=ANCHOR.texels,
         ANCHOR_PROBE_WORD=ANCHOR.offsets["probe"] // 4,
+        FOCUSING_RADIUS=caustics.FOCUSING_RADIUS,
+        WIDEST_SUN=float(WIDEST_SUN),
         **TOWARD,
         **RAY_KINDS,
         **SMOOTHINGS,
@@ -75,7 +80,7 @@ def _bake_parts(has_tiles: bool = True) -> Parts:
 @lru_cache(32)
 def step(device: Device, file: str, entry: str = "main") -> Kernel:
     """A kernel that is the same for every scene."""
-    shared = (*SCENE_PARTS, constants(HAS_EXTRAS=False)) if file == "place" else ENVIRONMENT_PARTS
+    shared = (*SCENE_PARTS, _NO_EXTRAS) if file == "place" else ENVIRONMENT_PARTS
     return device.kernel(assemble(*_bake_parts(), *shared, f"{_FOLDER}/{file}.wgsl"), entry)
 
 
@@ -87,17 +92,26 @@ def trace(
     has_lamps, has_areas = lights or (False, False)
     lighting = LightingKey(lamps=LightingKey.lamps * has_lamps, has_areas=has_areas)
     emitters = (*Emitters.parts, f"{_FOLDER}/emitters.wgsl") if has_emitters else (f"{_FOLDER}/no_emitters.wgsl",)
-    parts = (*_bake_parts(has_tiles and lights is None), *ray_parts, *lighting.parts(), *emitters)
+    parts = (*_bake_parts(has_tiles and lights is None), *ray_parts, _NO_EXTRAS, *lighting.parts(), *emitters)
     return device.kernel(assemble(constants(TOWARD_LIGHTS=lights is not None), *parts, f"{_FOLDER}/trace.wgsl"))
+
+
+@lru_cache(8)
+def photons(device: Device, ray_parts: Parts, has_tiles: bool) -> Kernel:
+    parts = (*_bake_parts(has_tiles), *ray_parts, _NO_EXTRAS, *LightingKey().parts(), caustics.BEAM.wgsl)
+    return device.kernel(assemble(*parts, caustics.BEAMS.wgsl, f"{_FOLDER}/caustics.wgsl"))
 
 
 @lru_cache(256)
 def finish(device: Device, variant: MaterialVariant, has_extras: bool) -> Kernel:
     parameters = variant.model.parameters
-    passes = "specular_transmittance(inputs.parameters, vec3f(0.0, 0.0, 1.0), Boundary(1.0, inputs.settings.thickness <= 0.0))"
+    boundary = "Boundary(1.0, inputs.settings.thickness <= 0.0)"
+    passes = f"specular_transmittance(inputs.parameters, vec3f(0.0, 0.0, 1.0), {boundary})"
+    ior = "model_ior(inputs.parameters)" if variant.transmits else "1.0"
     gloss = "inputs.parameters.specular" if variant.model.is_pbr else "1.0" if "metallic" in parameters else "0.0"
     facts = Snippet(
         f"fn glass_passes(inputs: Inputs) -> vec3f {{ return {passes if variant.transmits else 'vec3f(0.0)'}; }}\n"
+        f"fn glass_ior(inputs: Inputs) -> f32 {{ return {ior}; }}\n"
         f"fn reflects_gloss(inputs: Inputs) -> f32 {{ return {gloss}; }}"
     )
     switches = constants(HAS_EXTRAS=has_extras, IS_UNLIT=variant.unlit)

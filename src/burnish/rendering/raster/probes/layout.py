@@ -27,7 +27,8 @@ ANCHOR = Struct(
     "Anchor",
     triangle="u32",
     weights="u32",  # of its second and third corners, 16 bits each
-    color="u32",  # which of the interleaved sets of rays it traces
+    # A float32: a probe's share of the area. Its lowest byte says which of the interleaved sets of rays it traces.
+    area_and_color="u32",
     probe="u32",  # itself, or the one that it follows; counted within the layout, as its neighbours are
     near="vec4u",  # the probes that edges join that probe to, and then that probe again
     far="vec4u",
@@ -101,6 +102,7 @@ class _Builder:
         self._triangles[~is_vertex], self._weights[~is_vertex] = on_lattice[latticed], weights[latticed]
         self._colors = (points[chosen] / _PROBE_CELL + 0.371).astype(np.int64) @ (1, 2, 3) % COLORS
         self._colors[~is_vertex] = colors[latticed]
+        self._area_shares = self._shared_area(owners, weights)
         self._inset(points[chosen])
         self._neighbours = self._joined(self._lattice_nodes[edges])
 
@@ -130,6 +132,16 @@ class _Builder:
         number[chosen] = np.arange(len(chosen))
         self._shape_of, self._probe_of = shape_of[chosen], number[followed[order]]
         return chosen, number[leader]
+
+    def _shared_area(self, owners: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Each probe's share of its shape's area. `owners` and `weights` are those of the lattices' nodes."""
+        areas, count = self._shapes.areas.copy(), len(self._probe_of)
+        parts = np.array([1, 1 / 2, 1 / 6])[(weights < 1e-4).sum(1)]  # inside, on an edge, at a corner
+        parts *= (areas[self._large] / np.bincount(owners, parts, len(self._large)))[owners]
+        areas[self._large] = 0
+        of_corners = np.bincount(self._corner_nodes.ravel(), areas.repeat(3) / 3, count)
+        of_probes = np.bincount(self._probe_of, of_corners + np.bincount(self._lattice_nodes, parts, count), count)
+        return (of_probes / np.maximum(self._shapes.shape_areas[self._shape_of], 1e-30)).astype(np.float32)
 
     def _inset(self, points: np.ndarray) -> None:
         reach = lengths(self._shapes.corners(self._triangles).mean(1) - points)
@@ -190,7 +202,7 @@ class _Builder:
             len(first_node),
             triangle=self._triangles - self._shapes.first_triangle[self._shape_of],
             weights=weights[:, 0] | weights[:, 1] << 16,
-            color=self._colors,
+            area_and_color=self._area_shares.view(np.uint32) & 0xFFFFFF00 | self._colors,
             probe=self._probe_of - first_node,
             near=neighbours[:, :4],
             far=neighbours[:, 4:],

@@ -15,7 +15,7 @@ _FEWEST_FOR_AN_AREA = 12
 
 @lru_cache(16)
 def light_slots(sources: tuple[BrightSource, ...], lamps: int, areas: int, has_emitters: bool, rays: int) -> np.ndarray:
-    """For each ray: its kind of light, which light of that kind, its number among that light's rays, and their count."""
+    """For each ray: its kind of light, which light that is, its number among that light's rays, and their count."""
     shares = [("TOWARD_SOURCE", index, count) for index, count in enumerate(_source_rays(sources, rays))]
     shares += [("TOWARD_LAMP", 0, min(lamps, _LAMP_RAYS))]
     shares += [

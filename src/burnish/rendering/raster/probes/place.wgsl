@@ -21,7 +21,7 @@ fn on_mesh(node: u32) -> Surfel {
     let s = surface_at(triangle, mat3x3f(vec3f(1.0 - uv.x - uv.y, uv), vec3f(0.0), vec3f(0.0)), facing, true);
     let normal = select(facing, s.normal, dot(s.normal, facing) > 0.2);
     let position = offset_origin(s.position, facing, facing, corners);
-    return Surfel(position, normal_word_of(normal), facing, load_placement(owner.instance).spacing, anchor.color, LATTICE_COLORS, owner.instance, owner.is_back);
+    return Surfel(position, normal_word_of(normal), facing, load_placement(owner.instance).spacing, anchor.area_and_color & 255u, LATTICE_COLORS, owner.instance, owner.is_back);
 }
 
 fn on_floor(index: u32) -> Surfel {

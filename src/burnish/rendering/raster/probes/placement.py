@@ -25,6 +25,7 @@ PLACEMENT = Struct(
     followers="u32",
     has_back="bool",  # whether its back has nodes too, after those of its front
     spacing="f32",
+    area="f32",  # of one side
 )
 OWNER = Struct("Owner", instance="u32", anchor="u32", is_back="bool")  # one for each node
 
@@ -51,6 +52,7 @@ class Densities:
     """Equal for as long as the instances' layouts and the floor's spacing can stay as they are."""
 
     steps: bytes  # N×3 int16
+    extents: bytes  # N×2 float32: each instance's spacing and area, rounded so that turning it changes neither
     floor_spacing: float  # of its finest tiles; 0 if it has none
 
 
@@ -62,7 +64,7 @@ class Spacer:
         areas = [scene.cache.get(mesh.rest, "area", partial(_area_of, mesh.rest)).by_axis for mesh in scene.meshes]
         sides = 1 + (scene.masks & MASKS["MASK_DOUBLE_SIDED"] > 0)
         self._areas = np.array(areas)[scene.mesh_of] * sides[:, None]
-        self._scales, self._chosen = np.empty(0), (None, Densities(b"", 0))
+        self._scales, self._chosen = np.empty(0), (None, Densities(b"", b"", 0))
 
     def densities(self, budget: Budget) -> Densities:
         scene, floor = self._scene, self._scene.floor
@@ -102,7 +104,11 @@ class Spacer:
                 tiled, spacings[floor] = float(spacings[floor]), math.sqrt(areas[floor] / _COARSE_FLOOR)
         steps = np.rint(DENSITY_STEPS * np.log2(scales / np.maximum(spacings, 1e-150)[:, None]) + 0.137)
         steps[areas == 0] = _NONE
-        return Densities(steps.astype(np.int16).tobytes(), tiled)
+        logarithms = np.column_stack(
+            [(np.log2(scales) - steps / DENSITY_STEPS).max(1), np.log2(np.maximum(areas, 1e-30))]
+        )
+        extents = np.exp2(np.round(logarithms + 0.00137, 2).clip(-99, 99)).astype(np.float32)
+        return Densities(steps.astype(np.int16).tobytes(), extents.tobytes(), tiled)
 
 
 _NONE = -32768
@@ -127,7 +133,7 @@ class Placements:
         self.probes, self.followers = int(probes @ sides), int(followers @ sides)
         ends = np.cumsum(np.bincount(scene.draw_list.bin_of, probes * sides)).astype(int).tolist()
         self.bin_ranges = [range(start, stop) for start, stop in zip([0, *ends], ends, strict=False)]
-        scales = np.linalg.norm(scene.transforms[:, :3, :3], axis=1)
+        spacings, areas = np.frombuffer(densities.extents, np.float32).reshape(-1, 2).T
         records = PLACEMENT.pack(
             len(order),
             first_entry=first_entry,
@@ -137,9 +143,8 @@ class Placements:
             first_anchor=first_anchor,
             followers=followers,
             has_back=sides > 1,
-            spacing=np.exp2(
-                np.round(np.log2(np.maximum(scales, 1e-30)) - steps / DENSITY_STEPS, 2).max(1).clip(-99, 99)
-            ),
+            spacing=spacings,
+            area=areas / sides,
         )
         owners = [
             _owners(order, probes, sides, first_anchor),

@@ -1,7 +1,7 @@
 // From the rays to light. `gather_direct` sums what arrives straight from the lights, each `sweep` passes that on by
 // one bounce, and `gather_bounced` stores what each probe then sees. None of them traces a ray.
 
-#include "rendering/raster/probes/surfel.wgsl"
+#include "rendering/raster/probes/focused.wgsl"
 
 struct Direct {
     light: vec3f,       // that its surface spreads widely, of all that arrives unbounced
@@ -49,7 +49,7 @@ fn from_lights(probe: u32, open: f32) -> FromLights {
     var sum: FromLights;
     var offered: mat3x4f;
     var arrived: mat3x4f;
-    var tinted = vec4f(1e-30);
+    var untinted = vec3f(1e-30);
     for (var ray = 0u; ray < bake.light_rays; ray++) {
         let slot = bake.light_slots[ray];
         let result = light_results[ray_slot(probe, ray)];
@@ -64,10 +64,10 @@ fn from_lights(probe: u32, open: f32) -> FromLights {
             sum.emitted += light * passed.rgb;
         } else {
             sum.light += light * passed.rgb;
-            tinted += passed * luminance(light);
+            untinted += light * passed.a;
         }
     }
-    sum.tint = tinted.rgb / tinted.a;
+    sum.tint = (sum.light + 1e-30) / untinted;
     // A light under the horizon can still reach a mapped normal, and then the openness is the best guess.
     for (var column = 0u; column < 3u; column++) {
         sum.visibilities[column] = select(vec4f(open * open), arrived[column] / max(offered[column], vec4f(1e-30)), offered[column] > vec4f(0.0));
@@ -103,7 +103,7 @@ fn gather_direct(thread: Thread) {
     let lights = from_lights(probe, open);
     let from_emitters = emitted / sky.a + lights.emitted;
     // The same product as a pixel's, so that what bounces is what is seen.
-    let light = environment_diffuse(frame[2]) * shares.rgb + from_emitters + lights.light * load_finish(probe).scattered;
+    let light = environment_diffuse(frame[2]) * shares.rgb + from_emitters + focused_light(probe) + lights.light * load_finish(probe).scattered;
     let sources = vec2u(pack4x8unorm(lights.visibilities[0]), pack4x8unorm(lights.visibilities[1]));
     let tint = pack4x8unorm(vec4f(lights.tint, sights[probe].trust));
     directs[probe] = Direct(light, pack4x8unorm(sqrt(shares)), from_emitters, tint, sources, pack4x8unorm(lights.visibilities[2]));
@@ -200,5 +200,4 @@ fn gather_bounced(thread: Thread) {
         pack4x8snorm(vec4f((m.fifth.rgb - mean * m.fifth.a) * relative, 0.0)),
     ));
     textureStore(new_probes, table_place(first + 3u), vec4u(direct.tint, direct.areas, sight.wall));
-
 }

@@ -12,7 +12,7 @@ _AT_ONCE = 1 << 14
 
 
 class Shapes:
-    """A shape is a mesh at one such scale. Shapes lie in the positive octant. Every mesh that is given has triangles."""
+    """A shape is a mesh at one such scale. Shapes lie in the positive octant. Every mesh has triangles."""
 
     def __init__(self, meshes: Sequence[Mesh], scales: np.ndarray) -> None:
         parts = [_vertices(mesh) for mesh in meshes]

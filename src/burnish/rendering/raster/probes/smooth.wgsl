@@ -1,7 +1,7 @@
 // Average each node with the probes round it. That joins their interleaved rays, fills the followers, and gives a
 // probe that lies inside another object the light of those outside, so that contacts get no dark seam.
 
-#include "rendering/raster/probes/surfel.wgsl"
+#include "rendering/raster/probes/focused.wgsl"
 
 const LINKS = 9u;  // a node's own probe, and that probe's neighbours
 
@@ -113,13 +113,22 @@ fn smoothen(thread: Thread) {
         s.departures += signed_bytes(table_texel(rough_probes, first + 2u)) * covered;
         s.view_weight += view_weight;
     }
+    // Caustics are sharp, so they join the bounced light only once that is smooth.
+    var focused = vec4f(0.0, 0.0, 0.0, 1e-9);
+    for (var index = 0u; index < select(0u, LINKS, smoothing.x == SMOOTH_LAST && bake.caustic_step > 0.0); index++) {
+        let link = links[link_slot(node, index)];
+        let light = focused_light(link & MET_PROBE);
+        // A neighbour that is far brighter lies in a focus, and is no sample of this probe's light.
+        let is_alike = node != own || luminance(light) < 3.0 * luminance(focused_light(own)) + 300.0 * bake.caustic_step;
+        focused += vec4f(light, 1.0) * (f32(link >> 22u) * select(select(0.02, 0.6, is_alike), 1.0, index == 0u));
+    }
     let sharp = s.sharp * (1.0 / max(s.sharp_weight, 1e-9));
     let total = max(s.bounced.a, 1e-9);
     let covers = s.covers * (1.0 / s.view_weight);
     let per_cover = 1.0 / max(s.covers[0].z, 1e-9);
     let departures = s.departures * per_cover;
     let first = PROBE_TEXELS * node;
-    textureStore(new_probes, table_place(first), vec4u(pack4x8unorm(sharp[0]), pack4x8unorm(sharp[1]), pack4x8unorm(sqrt(s.shares / total)), pack_light(s.bounced.rgb / total)));
+    textureStore(new_probes, table_place(first), vec4u(pack4x8unorm(sharp[0]), pack4x8unorm(sharp[1]), pack4x8unorm(sqrt(s.shares / total)), pack_light(s.bounced.rgb / total + focused.rgb / focused.a)));
     textureStore(new_probes, table_place(first + 1u), vec4u(pack_light(s.radiance * per_cover), (own_cover & 0xffffu) | (pack4x8snorm(covers[0]) & 0xffff0000u), pack4x8snorm(covers[1]), pack4x8snorm(covers[2])));
     textureStore(new_probes, table_place(first + 2u), vec4u(pack4x8snorm(departures[0]), pack4x8snorm(departures[1]), pack4x8snorm(departures[2]), pack4x8snorm(departures[3])));
     textureStore(new_probes, table_place(first + 3u), vec4u(pack4x8unorm(vec4f(sharp[3].rgb, sight.trust)), pack4x8unorm(sharp[2]), sight.wall));

@@ -37,13 +37,16 @@ struct Finish {
     scattered: f32,  // the share of direct light that it spreads widely. A mirror sends it one way.
     emission: vec3f,
     passed: vec3f,   // by one face of its glass, leaving out Fresnel's reflection
+    roughness: f32,
+    ior: f32,        // 1 for a thin wall, which bends nothing
 }
 
 // The floor's tiles all take the finish of the floor's first probe, which reads its maps at their coarsest.
 fn load_finish(probe: u32) -> Finish {
     let texel = table_texel(finishes, select(probe, bake.floor_finish, probe >= probe_set.first_floor_probe));
     let roots = unpack4x8unorm(texel.x);
-    return Finish(roots.rgb * roots.rgb, roots.a, unpack_light(texel.y), unpack4x8unorm(texel.z).rgb);
+    let glass = unpack4x8unorm(texel.z);
+    return Finish(roots.rgb * roots.rgb, roots.a, unpack_light(texel.y), glass.rgb, glass.a, bitcast<f32>(texel.w));
 }
 
 // Interleaved sampling (Keller and Heidrich 2001): neighbours shift one pattern by different amounts, so that their

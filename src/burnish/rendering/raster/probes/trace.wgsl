@@ -1,6 +1,6 @@
 // Trace the probes' rays: x counts probes and y their rays, so that neighbouring threads look the same way.
 
-#include "rendering/raster/probes/surfel.wgsl"
+#include "rendering/raster/probes/passing.wgsl"
 
 // Whether these are the rays toward lights, which any hit stops, or those over the hemisphere.
 #slot const TOWARD_LIGHTS
@@ -14,38 +14,22 @@
 @group(0) var<storage> enclosed: array<u32>;                     // their count, and then those probes
 @group(3) var<uniform> ray_kind: vec4u;
 
-const BLOCKERS = MASK_OPAQUE | MASK_CUT_OUT | MASK_BLENDED | MASK_GLASS;
-
 struct LightRay {
     direction: vec3f,
     reach: f32,
     light: vec3f,  // what a white surface that faces it would show
 }
 
-var<private> ray_chance: f32;  // a surface that is less opaque than this lets the ray by
-var<private> ray_tint: vec3f;
-var<private> ray_fresnel: f32;  // 1 where glass's reflection counts as lost
-var<private> ray_heading: vec3f;
-
-// Counted within the layout, for a follower too.
-fn probe_in_layout(placement: Placement, near: NearNodes) -> u32 {
-    let node = nearest_of(near);
-    return select(0u, load_anchor_at(placement.first_anchor + node * ANCHOR_TEXELS).probe, placement.probes > 0u);
+fn stops_ray(instance: u32, instance_mask: u32, triangle: u32, uv: vec2f, is_front: bool) -> bool {
+    return stops_straight_ray(instance, instance_mask, triangle, uv, is_front);
 }
 
-fn stops_ray(instance: u32, instance_mask: u32, triangle: u32, uv: vec2f, is_front: bool) -> bool {
-    let opacity = opacity_along_rays(instance, instance_mask, triangle, uv, is_front);
-    // Each layer draws its own lot.
-    let is_there = opacity > select(0.0, fract(ray_chance + 0.618034 * f32(2u * instance + u32(is_front))), SCENE_HAS_ALPHA);
-    if SCENE_HAS_GLASS && is_there && (instance_mask & MASK_GLASS) != 0u {
-        let placement = load_placement(instance);
-        let probe = placement.first_probe + probe_in_layout(placement, near_in_layout(placement, triangle, vec3f(1.0 - uv.x - uv.y, uv)));
-        let slant = 1.0 - abs(dot(load_surfel(probe).face_normal, ray_heading));
-        let reflected = 0.04 + 0.96 * slant * slant * slant * slant * slant;
-        ray_tint *= load_finish(probe).passed * (1.0 - reflected * ray_fresnel);
-        return false;
-    }
-    return is_there;
+// A tint and a visibility, less what photons carry. A light with a shadow map takes only the tint from the probes.
+fn going_straight(slot: vec4u) -> vec4f {
+    let radius = select(0.0, environment_source(slot.y % 8u).radius, slot.x == TOWARD_SOURCE);
+    let sends_photons = (slot.x == TOWARD_LAMP || slot.x == TOWARD_SOURCE) && radius < FOCUSING_RADIUS;
+    let share = select(1.0, straight_share(ray_turn), SCENE_HAS_GLASS && sends_photons);
+    return vec4f(ray_tint * share, select(share, 1.0, radius < WIDEST_SUN));
 }
 
 fn light_ray(surfel: Surfel, slot: vec4u) -> LightRay {
@@ -82,8 +66,8 @@ fn light_ray(surfel: Surfel, slot: vec4u) -> LightRay {
 
 fn met(surfel: Surfel, direction: vec3f, hit: RayHit) -> vec2u {
     let placement = load_placement(hit.instance);
-    let near = near_in_layout(placement, hit.triangle, vec3f(1.0 - hit.uv.x - hit.uv.y, hit.uv));
-    var probe = node_numbers(placement, vec3u(probe_in_layout(placement, near)), hit.is_front).x;
+    let near = nodes_at(placement, hit.triangle, hit.uv);
+    var probe = node_numbers(placement, vec3u(probe_in_layout(placement, nearest_of(near))), hit.is_front).x;
     let is_bare = placement.probes == 0u || !(hit.is_front || placement.has_back);
     if HAS_TILED_FLOOR && !is_bare && is_on_tiles(hit.instance, load_surfel(probe).face_normal) {
         probe = nearest_of(near_in_tiles(place_on_floor(surfel.position + direction * hit.t)));
@@ -110,17 +94,14 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     }
     let cosine = max(dot(frame[2], ray.direction), 0.0) * over_the_face(surfel, ray.direction);
     let is_useful = cosine > 0.0 && max3(ray.light) > 0.0;
-    ray_chance = fract(0.7548777 * f32(thread.y) + shift_of(surfel).x);
-    ray_tint = vec3f(1.0);
-    ray_fresnel = f32(TOWARD_LIGHTS);
-    ray_heading = ray.direction;
+    start_ray(ray.direction, fract(0.7548777 * f32(thread.y) + shift_of(surfel).x), TOWARD_LIGHTS);
     let hit = bvh_traverse(surfel.position, ray.direction, select(0.0, ray.reach, is_useful), BLOCKERS, TOWARD_LIGHTS);
     let has_escaped = hit.instance == NO_HIT;
-    let tint = pack4x8unorm(vec4f(ray_tint, 1.0));
     if TOWARD_LIGHTS {
+        let tint = pack4x8unorm(going_straight(bake.light_slots[thread.y]));
         light_results[ray_slot(probe, thread.y)] = vec2u(select(0u, tint, has_escaped), pack_light(ray.light * cosine));
     } else if has_escaped {
-        ray_results[ray_slot(probe, thread.y)] = vec2u(select(UNDER_FACE, ESCAPED, is_useful), tint);
+        ray_results[ray_slot(probe, thread.y)] = vec2u(select(UNDER_FACE, ESCAPED, is_useful), pack4x8unorm(vec4f(ray_tint, 1.0)));
     } else {
         ray_results[ray_slot(probe, thread.y)] = met(surfel, ray.direction, hit);
     }
