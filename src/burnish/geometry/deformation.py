@@ -52,12 +52,14 @@ class Topology:
 class SmoothNormals:
     """For a mesh that was given no normals: those that a new mesh with the same vertices would compute."""
 
+    in_frame, edge, fallback = (1, 0, 0), (0, 0), UP  # as `CarriedNormals` would describe them
+
     def __init__(self, triangles: np.ndarray, count: int) -> None:
         self.topology = Topology(triangles, np.arange(count))
 
     def at(self, positions: np.ndarray) -> np.ndarray:
         normals = self.topology.smooth_normals(_scaled(positions))
-        normals[:, ~normals.any(0)] = np.array(UP)[:, None]
+        normals[:, ~normals.any(0)] = np.array(self.fallback)[:, None]
         return np.ascontiguousarray(normals.T)
 
 
@@ -68,7 +70,7 @@ class CarriedNormals:
     """
 
     def __init__(self, positions: np.ndarray, triangles: np.ndarray, normals: np.ndarray) -> None:
-        self.rest = normals
+        self.fallback = normals  # for vertices whose faces have collapsed
         self.topology = Topology(triangles, first_equal(positions, np.rint(normals * _NORMAL_STEPS)))
         points = _scaled(positions)
         faces = cross(*_edges(points, triangles.T))
@@ -87,8 +89,17 @@ class CarriedNormals:
         (a, b, c), (normal, along, across) = self.in_frame, self._frames(_scaled(positions))
         turned = unit(a * normal + b * along + c * across, CANCELLED)
         lost = ~turned.any(0)
-        turned[:, lost] = self.rest[lost].T
+        turned[:, lost] = self.fallback[lost].T
         return np.ascontiguousarray(turned.T)
+
+
+def moving_normals(
+    positions: np.ndarray, triangles: np.ndarray, normals: np.ndarray | None
+) -> SmoothNormals | CarriedNormals:
+    """What gives the normals of a mesh's deformations, from its rest pose and the normals that it was given."""
+    return (
+        SmoothNormals(triangles, len(positions)) if normals is None else CarriedNormals(positions, triangles, normals)
+    )
 
 
 class CarriedTangents:

@@ -27,7 +27,7 @@ class AssetCache:
     """
 
     def __init__(self, device: Device, budget: int | None = None) -> None:
-        self._device, self._budget = device, budget
+        self.device, self._budget = device, budget
         self._alive: weakref.WeakValueDictionary[_Key, Any] = weakref.WeakValueDictionary()
         self._recent: OrderedDict[_Key, tuple[Any, int]] = OrderedDict()
         self._owners: dict[int, tuple[weakref.ref[Any], set[_Key]]] = {}
@@ -37,7 +37,7 @@ class AssetCache:
 
     def heap(self, name: str) -> Heap:
         if name not in self._heaps:
-            self._heaps[name] = Heap(self._device)
+            self._heaps[name] = Heap(self.device)
         return self._heaps[name]
 
     def holds(self, owner: Any, key: Hashable) -> bool:
@@ -74,5 +74,5 @@ class AssetCache:
 
     def _is_over_budget(self) -> bool:
         if self._budget is None and self.nbytes > LEAST_BUDGET:  # asking the driver takes time, so only now
-            self._budget = max(LEAST_BUDGET, self._device.adapter.memory // 4)
+            self._budget = max(LEAST_BUDGET, self.device.adapter.memory // 4)
         return self._budget is not None and self.nbytes > self._budget

@@ -1,12 +1,8 @@
-"""Record work for the device, and submit it.
+"""Record work for the device, and submit it."""
 
-A frame in which something moved makes a hundred of these calls, and has a millisecond for all of them. So the
-frequent ones go straight to wgpu's C interface. It reports their errors when the commands are finished.
-"""
-
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from burnish.gpu.calls import calls, texture_region
 from burnish.gpu.pipeline import Kernel, Pipeline, Resources, groups_for
 
 if TYPE_CHECKING:
@@ -14,19 +10,13 @@ if TYPE_CHECKING:
     from burnish.gpu.table import Table
 
 
-@cache
-def _native() -> tuple[Any, Any]:
-    from wgpu.backends.wgpu_native._ffi import ffi, lib
-
-    return lib, ffi.NULL
-
-
 class Commands:
     """Commands run in the order in which they were recorded, after all of the host's writes that precede `submit`."""
 
     def __init__(self, device: "Device") -> None:
         self._device = device
-        self._lib, self._null = _native()
+        self._ffi, self._checked, self._lib = calls()
+        self._null = self._ffi.NULL
         self._encoder: Any = None
         self._compute_pass: Any = None
         self._render_pass: Any = None
@@ -44,76 +34,89 @@ class Commands:
 
     def clear(self, buffer: Any, size: int | None = None, offset: int = 0) -> None:
         size = buffer.size - offset if size is None else size
-        self._lib.wgpuCommandEncoderClearBuffer(self._between_passes()._internal, buffer._internal, offset, size)
+        self._lib.wgpuCommandEncoderClearBuffer(self._between_passes(), buffer._internal, offset, size)
 
     def copy(self, source: Any, target: Any, size: int, source_offset: int = 0, target_offset: int = 0) -> None:
         self._lib.wgpuCommandEncoderCopyBufferToBuffer(
-            self._between_passes()._internal, source._internal, source_offset, target._internal, target_offset, size
+            self._between_passes(), source._internal, source_offset, target._internal, target_offset, size
         )
 
     def copy_to_table(self, source: Any, table: "Table", texels: int, first_texel: int = 0, offset: int = 0) -> None:
         """Copy `texels` of 16 bytes from a buffer, starting `offset` bytes into it."""
         for column, row, width, height in table.blocks(first_texel, texels):
-            layout = {"buffer": source, "offset": offset, "bytes_per_row": -(-16 * width // 256) * 256}
-            target = {"texture": table.texture, "origin": (column, row, 0)}
-            self._between_passes().copy_buffer_to_texture(layout, target, (width, height, 1))
+            layout = offset, -(-16 * width // 256) * 256, height
+            rows = self._ffi.new("WGPUTexelCopyBufferInfo *", (layout, source._internal))
+            region = texture_region(table.texture, 0, (column, row), (width, height, 1))
+            self._lib.wgpuCommandEncoderCopyBufferToTexture(self._between_passes(), rows, *region)
             offset += 16 * width * height
 
     def copy_texture(self, source: Any, target: Any) -> None:
-        self._between_passes().copy_texture_to_texture({"texture": source}, {"texture": target}, source.size)
+        (start, extent), (place, _) = (texture_region(each, 0, (0, 0), source.size) for each in (source, target))
+        self._lib.wgpuCommandEncoderCopyTextureToTexture(self._between_passes(), start, place, extent)
 
     def begin_drawing(self, color: Any | None, depth: Any, clears: bool = True) -> None:
         """Start a render pass, which lasts until a command of another kind. Without `color` it keeps its depth."""
-        attachment = {"view": color, "load_op": "clear", "store_op": "store", "clear_value": (0, 0, 0, 0)}
-        self._render_pass = self._between_passes().begin_render_pass(
-            color_attachments=[attachment] if color else [],
-            depth_stencil_attachment={
-                "view": depth,
-                "depth_load_op": "clear" if clears else "load",
-                "depth_clear_value": 0.0,
-                "depth_store_op": "discard" if color else "store",
-            },
-        )
+        ffi, lib = self._ffi, self._lib
+        depths = ffi.new("WGPURenderPassDepthStencilAttachment *", {"view": depth._internal})
+        depths.depthLoadOp = lib.WGPULoadOp_Clear if clears else lib.WGPULoadOp_Load
+        depths.depthStoreOp = lib.WGPUStoreOp_Discard if color else lib.WGPUStoreOp_Store
+        descriptor = ffi.new("WGPURenderPassDescriptor *", {"depthStencilAttachment": depths})
+        if color:
+            colors = ffi.new("WGPURenderPassColorAttachment *", {"view": color._internal})
+            colors.depthSlice = lib.WGPU_DEPTH_SLICE_UNDEFINED
+            colors.loadOp, colors.storeOp = lib.WGPULoadOp_Clear, lib.WGPUStoreOp_Store
+            descriptor.colorAttachmentCount, descriptor.colorAttachments = 1, colors
+        begun = self._checked.wgpuCommandEncoderBeginRenderPass(self._between_passes(), descriptor)
+        self._render_pass = ffi.gc(begun, lib.wgpuRenderPassEncoderRelease)
 
     def draw_with(self, pipeline: Pipeline, resources: Resources) -> None:
-        render_pass = self._render_pass._internal
-        self._lib.wgpuRenderPassEncoderSetPipeline(render_pass, pipeline.raw._internal)
+        self._lib.wgpuRenderPassEncoderSetPipeline(self._render_pass, pipeline.raw._internal)
         for index, group in enumerate(pipeline.bind_groups(resources)):
-            self._lib.wgpuRenderPassEncoderSetBindGroup(render_pass, index, group._internal, 0, self._null)
+            self._lib.wgpuRenderPassEncoderSetBindGroup(self._render_pass, index, group._internal, 0, self._null)
 
     def draw(self, viewport: tuple[int, int, int, int], vertices: range, instance: int = 0) -> None:
         """`viewport` is x, y, width and height."""
         self._lib.wgpuRenderPassEncoderDraw(self._aimed(viewport), len(vertices), 1, vertices.start, instance)
 
     def draw_indexed(self, viewport: tuple[int, int, int, int], indices: Any, count: int) -> None:
-        self._render_pass.set_index_buffer(indices, "uint32")
+        uint32 = self._lib.WGPUIndexFormat_Uint32
+        self._lib.wgpuRenderPassEncoderSetIndexBuffer(self._render_pass, indices._internal, uint32, 0, indices.size)
         self._lib.wgpuRenderPassEncoderDrawIndexed(self._aimed(viewport), count, 1, 0, 0, 0)
 
     def submit(self) -> None:
         """Send what was recorded. More may be recorded afterwards."""
         encoder, self._encoder = self._between_passes(), None
         # A lost device makes `finish` raise. It would make `submit` abort the process.
-        self._device.queue.submit([encoder.finish()])
+        finished = self._checked.wgpuCommandEncoderFinish(encoder, self._null)
+        try:
+            self._checked.wgpuQueueSubmit(self._device.queue._internal, 1, [finished])
+        finally:
+            self._lib.wgpuCommandBufferRelease(finished)
 
     def _aimed(self, viewport: tuple[int, int, int, int]) -> Any:
-        render_pass = self._render_pass._internal
+        render_pass = self._render_pass
         self._lib.wgpuRenderPassEncoderSetViewport(render_pass, *viewport, 0, 1)
         self._lib.wgpuRenderPassEncoderSetScissorRect(render_pass, *viewport)
         return render_pass
 
     def _using(self, kernel: Kernel, resources: Resources) -> Any:
         if self._compute_pass is None:
-            self._compute_pass = self._between_passes().begin_compute_pass()
-        compute_pass = self._compute_pass._internal
+            begun = self._checked.wgpuCommandEncoderBeginComputePass(self._between_passes(), self._null)
+            self._compute_pass = self._ffi.gc(begun, self._lib.wgpuComputePassEncoderRelease)
+        compute_pass = self._compute_pass
         self._lib.wgpuComputePassEncoderSetPipeline(compute_pass, kernel.raw._internal)
         for index, group in enumerate(kernel.bind_groups(resources)):
             self._lib.wgpuComputePassEncoderSetBindGroup(compute_pass, index, group._internal, 0, self._null)
         return compute_pass
 
     def _between_passes(self) -> Any:
-        if open_pass := self._compute_pass or self._render_pass:
-            self._compute_pass = self._render_pass = None
-            open_pass.end()
+        compute_pass, render_pass = self._compute_pass, self._render_pass
+        self._compute_pass = self._render_pass = None
+        if compute_pass is not None:
+            self._checked.wgpuComputePassEncoderEnd(compute_pass)
+        if render_pass is not None:
+            self._checked.wgpuRenderPassEncoderEnd(render_pass)
         if self._encoder is None:
-            self._encoder = self._device.raw.create_command_encoder()
+            made = self._checked.wgpuDeviceCreateCommandEncoder(self._device.raw._internal, self._null)
+            self._encoder = self._ffi.gc(made, self._lib.wgpuCommandEncoderRelease)
         return self._encoder

@@ -13,6 +13,7 @@ import numpy as np
 from burnish.errors import DeviceError
 from burnish.gpu.adapters import Adapter, choose, quiet_driver
 from burnish.gpu.bindings import names_reached, number_bindings
+from burnish.gpu.calls import calls, texture_region
 from burnish.gpu.commands import Commands
 from burnish.gpu.diagnostics import ShaderError
 from burnish.gpu.pipeline import Kernel, Resources
@@ -69,7 +70,8 @@ class Device:
         return self.buffer(content, "UNIFORM")
 
     def write(self, buffer: Any, content: np.ndarray, offset: int = 0) -> None:
-        self.queue.write_buffer(buffer, offset, _bytes_of(content))
+        data = _bytes_of(content)
+        calls().checked.wgpuQueueWriteBuffer(self.queue._internal, buffer._internal, offset, data, len(data))
 
     def read(self, buffer: Any, dtype: Any, count: int | None = None) -> np.ndarray:
         """The first `count` items of a buffer, after all submitted work."""
@@ -86,12 +88,11 @@ class Device:
     def write_texture(self, texture: Any, pixels: np.ndarray, level: int = 0, at: tuple[int, int] = (0, 0)) -> None:
         """Write H×W×C or layers×H×W×C pixels, which have the texture's own texel layout."""
         height, width, channels = pixels.shape[-3:]
-        self.queue.write_texture(
-            {"texture": texture, "mip_level": level, "origin": (*at, 0)},
-            _bytes_of(pixels),
-            {"bytes_per_row": width * channels * pixels.itemsize, "rows_per_image": height},
-            (width, height, pixels.shape[0] if pixels.ndim == 4 else 1),
-        )
+        ffi, checked, _ = calls()
+        place, extent = texture_region(texture, level, at, (width, height, pixels.shape[0] if pixels.ndim == 4 else 1))
+        layout = ffi.new("WGPUTexelCopyBufferLayout *", (0, width * channels * pixels.itemsize, height))
+        data = _bytes_of(pixels)
+        checked.wgpuQueueWriteTexture(self.queue._internal, place, data, len(data), layout, extent)
 
     def run(self, kernel: Kernel, threads: int, resources: Resources) -> None:
         """Submit one flat kernel (see wgsl/threads.wgsl), with its bindings given by name."""
@@ -137,8 +138,8 @@ class Device:
                 raise
 
 
-def _bytes_of(array: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+def _bytes_of(array: np.ndarray) -> Any:
+    return calls().ffi.from_buffer(np.ascontiguousarray(array))
 
 
 def refuse_after_fork() -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from burnish import geometry
 from burnish.color import linear_from_srgb
 from burnish.errors import BurnishError, BurnishWarning, unknown
-from burnish.geometry.deformation import CarriedNormals, CarriedTangents, SmoothNormals
+from burnish.geometry.deformation import CarriedNormals, CarriedTangents, SmoothNormals, moving_normals
 from burnish.scene.arrays import finite_array, frozen, frozen_values
 
 CORNERS = {"triangles": 3, "lines": 2, "points": 1}
@@ -141,9 +141,9 @@ class Mesh:
 
     @cached_property
     def _moving_normals(self) -> SmoothNormals | CarriedNormals:
-        if self.given_normals is None or self.flat:
-            return SmoothNormals(self.indices, len(self.offsets))
-        return CarriedNormals(self.offsets, self.indices, self.normals)
+        return moving_normals(
+            self.offsets, self.indices, None if self.given_normals is None or self.flat else self.normals
+        )
 
     @cached_property
     def _moving_tangents(self) -> CarriedTangents:

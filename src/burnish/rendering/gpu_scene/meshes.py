@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from burnish.gpu import AssetCache, Heap, Span
+from burnish.rendering.gpu_scene.deformation import DeviceDeformer
 from burnish.scene import Mesh
 
 HEAP = "meshes"
@@ -46,7 +47,7 @@ def device_meshes(cache: AssetCache, keys: Sequence[MeshKey]) -> list[DeviceMesh
     return [
         DeviceMesh(
             cache.get(mesh.rest, "triangles", partial(_stored_triangles, heap, mesh.rest)),
-            cache.get(mesh, ("vertices", with_tangents), partial(_stored_vertices, heap, mesh, with_tangents)),
+            cache.get(mesh, ("vertices", with_tangents), partial(_stored_vertices, cache, mesh, with_tangents)),
         )
         for mesh, with_tangents in drawn
     ]
@@ -70,13 +71,29 @@ def _stored_triangles(heap: Heap, mesh: Mesh) -> Span:
     return span
 
 
-def _stored_vertices(heap: Heap, mesh: Mesh, with_tangents: bool) -> Span:
-    stride = _stride(mesh)
+def _stored_vertices(cache: AssetCache, mesh: Mesh, with_tangents: bool) -> Span:
+    heap, stride = cache.heap(HEAP), _stride(mesh)
+    if not with_tangents and (deformer := _deformer_of(cache, mesh)):
+        return deformer.stored(heap, mesh.offsets)
     span = heap.allocate(len(mesh.offsets) * stride)
     for start in range(0, len(mesh.offsets), _ROWS_AT_ONCE):
         vertices = _vertices(mesh, slice(start, start + _ROWS_AT_ONCE), stride, with_tangents)
         heap.table.write(vertices, span.first + start * stride)
     return span
+
+
+def _deformer_of(cache: AssetCache, mesh: Mesh) -> DeviceDeformer | None:
+    """For a deformed mesh whose normals are yet to be worked out, which is most of the host's cost."""
+    rest = mesh.rest
+    has_normals = mesh.given_normals is not None or mesh.flat
+    if mesh is rest or has_normals or mesh.mode != "triangles" or not len(mesh.indices):
+        return None
+    if not DeviceDeformer.fits(cache.device, rest):
+        return None
+    deformer = cache.get(
+        rest, "deformer", lambda: DeviceDeformer(cache.device, rest, _vertices(rest, slice(None), _stride(rest), False))
+    )
+    return deformer if deformer.is_quick else None
 
 
 def _vertices(mesh: Mesh, rows: slice, stride: int, with_tangents: bool) -> np.ndarray:
