@@ -83,13 +83,13 @@ class Commands:
         self._lib.wgpuRenderPassEncoderSetIndexBuffer(self._render_pass, indices._internal, uint32, 0, indices.size)
         self._lib.wgpuRenderPassEncoderDrawIndexed(self._aimed(viewport), count, 1, 0, 0, 0)
 
-    def submit(self) -> None:
-        """Send what was recorded. More may be recorded afterwards."""
+    def submit(self) -> int:
+        """Send what was recorded, and return the submission's index. More may be recorded afterwards."""
         encoder, self._encoder = self._between_passes(), None
         # A lost device makes `finish` raise. It would make `submit` abort the process.
         finished = self._checked.wgpuCommandEncoderFinish(encoder, self._null)
         try:
-            self._checked.wgpuQueueSubmit(self._device.queue._internal, 1, [finished])
+            return self._checked.wgpuQueueSubmitForIndex(self._device.queue._internal, 1, [finished])
         finally:
             self._lib.wgpuCommandBufferRelease(finished)
 
