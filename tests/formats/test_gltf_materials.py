@@ -210,7 +210,7 @@ def test_images_are_decoded_once_each_and_at_the_same_time(gltf, load, tmp_path,
         calls.append(both_running.wait())
         return np.zeros((1, 1, 3), np.uint8)
 
-    monkeypatch.setattr(image_pool, "decode_image", decode)
+    monkeypatch.setattr(image_pool, "decode_texture", decode)
     monkeypatch.setattr(image_pool.os, "cpu_count", lambda: 2)
     (tmp_path / "red.png").write_bytes(encoded(RED))
     for image in ("red.png", "./red.png", RED, [[0]]):

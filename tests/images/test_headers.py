@@ -42,6 +42,10 @@ def test_every_scan_order(x, y):
         assert_allclose(decode_image(data, "a.hdr"), PICTURE)
 
 
+def test_gamma_is_undone_before_exposure():
+    assert_allclose(decode_image(hdr("GAMMA=2.2\nEXPOSURE=2\n"), "a.hdr"), PICTURE**2.2 / 2, rtol=1e-6)
+
+
 def test_radiances_primaries():
     swapped = "PRIMARIES=0.15 0.06 0.3 0.6 0.64 0.33 0.3127 0.329\n"
     assert_allclose(decode_image(hdr(swapped), "a.hdr"), PICTURE[..., ::-1], atol=1e-5)
@@ -124,6 +128,25 @@ def test_the_picture_is_the_display_window(exr):
     wanted = np.zeros((3, 6, 3))
     wanted[0, 1:5] = PICTURE[1]
     assert_allclose(read_image(exr((PICTURE, "R G B", window))), wanted)
+
+
+def test_a_texture_gets_straight_alpha_and_an_environment_the_light_as_stored(exr):
+    path = exr(((0.1, 0.2, 0.4, 0.5), "R G B A", {}))
+    assert_allclose(bn.Texture.load(path).pixels[0, 0], (0.2, 0.4, 0.8, 0.5))
+    assert_allclose(bn.Environment.load(path).pixels[0, 0], (0.1, 0.2, 0.4))
+
+
+@pytest.mark.parametrize(("is_straight", "wanted"), [(0, [50, 100, 255, 51]), (1, [10, 20, 51, 51])])
+def test_a_tiff_says_which_alpha_it_has(tmp_path, is_straight, wanted):
+    image = oiio.ImageBuf(np.full((1, 1, 4), (10, 20, 51, 51), np.uint8))
+    image.specmod()["oiio:UnassociatedAlpha"] = is_straight
+    image.write(str(tmp_path / "a.tif"))
+    assert bn.Texture.load(tmp_path / "a.tif").pixels[0, 0].tolist() == wanted
+
+
+def test_white_luminance_is_named_with_the_intensity_that_applies_it(exr):
+    with pytest.warns(bn.BurnishWarning, match="whiteLuminance .* 203"):
+        assert bn.Environment.load(exr(((1, 1, 1), "R G B", {"whiteLuminance": 203.0}))).pixels.max() == 1
 
 
 def exr_directions(layout):

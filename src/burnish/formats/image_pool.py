@@ -16,7 +16,8 @@ from burnish.formats.codecs import codec
 from burnish.formats.limits import check_limit
 from burnish.formats.source import Source, UnreadFileError
 from burnish.formats.text import printable
-from burnish.images import MAX_PIXELS, MAX_SIDE, decode_image
+from burnish.images import MAX_PIXELS, MAX_SIDE
+from burnish.images.reading import decode_texture
 from burnish.scene.arrays import frozen
 
 _KTX2 = b"\xabKTX 20\xbb\r\n\x1a\n"
@@ -104,7 +105,7 @@ def _declared_size(data: bytes) -> tuple[int, int]:
 
 
 def _decoded(data: bytes, name: str) -> np.ndarray:
-    pixels = _transcoded(data, name) if data.startswith(_KTX2) else decode_image(data, name)
+    pixels = _transcoded(data, name) if data.startswith(_KTX2) else decode_texture(data, name)
     if pixels.dtype == np.uint32:
         pixels = (pixels >> 16).astype(np.uint16)
     elif pixels.dtype.kind == "f" and not np.isfinite(pixels).all():

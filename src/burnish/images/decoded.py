@@ -14,12 +14,24 @@ MAX_PIXELS = 16384 * 16384
 
 
 class Decoded(NamedTuple):
-    """Pixels, with what their header says that only an environment needs to know."""
+    """Pixels, with what their header says that only an environment or a texture needs to know."""
 
     pixels: np.ndarray
     pixel_aspect: float = 1.0  # a pixel's width over its height
     envmap: str = ""  # OpenEXR's own layouts: "latlong" or "cube"
     unfit: str = ""  # why it cannot be an environment
+    is_premultiplied: bool = False
+    white_luminance: float = 1.0  # the cd/m² of a pixel of 1
+
+    def straight(self) -> np.ndarray:
+        """The pixels with colour that is not multiplied by alpha, as textures have it."""
+        if not self.is_premultiplied or self.pixels.shape[2] not in (2, 4):
+            return self.pixels
+        top = 1 if self.pixels.dtype.kind == "f" else np.iinfo(self.pixels.dtype).max
+        alpha = self.pixels[..., -1:] / top
+        colors = self.pixels[..., :-1] / np.where(alpha > 0, alpha, 1)
+        colors = colors if top == 1 else colors.round().clip(0, top)
+        return np.dstack([colors.astype(self.pixels.dtype), self.pixels[..., -1]])
 
 
 def check_size(width: int, height: int, name: str) -> None:

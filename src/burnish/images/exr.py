@@ -33,9 +33,10 @@ def read_exr(path: Path, name: str) -> Decoded:
     if is_color and pixels.dtype.kind == "f":
         _convert_color(pixels, spec, name)
     unfit = "" if is_color else f"its channels are {', '.join(spec.channelnames)}, not R, G and B"
+    image = Decoded(pixels, unfit=unfit, is_premultiplied=is_color, white_luminance=spec.get("whiteLuminance", 1.0))
     if envmap := _ENVMAPS.get(spec.get("textureformat"), ""):  # these are defined over the data window
-        return Decoded(pixels, envmap=envmap, unfit=unfit)
-    return Decoded(_in_display_window(pixels, spec, name), spec.get("PixelAspectRatio", 1.0), unfit=unfit)
+        return image._replace(envmap=envmap)
+    return image._replace(pixels=_in_display_window(pixels, spec, name), pixel_aspect=spec.get("PixelAspectRatio", 1.0))
 
 
 def _layers(file: Any) -> list[_Layer]:

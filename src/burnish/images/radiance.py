@@ -2,12 +2,11 @@
 
 import math
 import re
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 
-from burnish.errors import BurnishError, BurnishWarning
+from burnish.errors import BurnishError
 from burnish.images.decoded import Decoded, check_size, damaged
 from burnish.images.primaries import convert_primaries
 
@@ -49,14 +48,14 @@ class Radiance:
         steps = [1 if axis in (b"-Y", b"+X") else -1 for axis in self.axes]
         pixels = scanlines[:: steps[0], :: steps[1]]
         pixels = np.ascontiguousarray(pixels.swapaxes(0, 1) if self.axes[0].endswith(b"X") else pixels)
+        if (gamma := self._product("GAMMA", 1)[0]) != 1:  # Bruce Walter's rgbe.c added it: the pixels are encoded
+            with np.errstate(over="ignore"):
+                pixels **= np.float32(gamma)
         gain = self._product("EXPOSURE", 1) * self._product("COLORCORR", 3)
         if (gain != 1).any():
             pixels /= gain.astype(np.float32)
         for primaries in self._numbers("PRIMARIES", 8)[-1:]:
             convert_primaries(pixels, primaries, self.name)
-        if (gamma := self._product("GAMMA", 1)[0]) != 1:
-            message = f"{self.name}: GAMMA={gamma:g} is no part of Radiance's format; the pixels are taken as linear"
-            warnings.warn(message, BurnishWarning, stacklevel=2)
         is_fisheye = any(key == "VIEW" and re.search("-vt[ahs]", text) for key, text in self.settings)
         return Decoded(pixels, 1 / self._product("PIXASPECT", 1)[0], unfit="its VIEW is a fisheye's" * is_fisheye)
 

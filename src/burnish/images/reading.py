@@ -37,6 +37,11 @@ def decode_image(data: bytes, name: str) -> np.ndarray:
     return _decode(bytes(data), name, None).pixels
 
 
+def decode_texture(data: bytes, name: str) -> np.ndarray:
+    """As `decode_image`, with straight alpha."""
+    return _decode(bytes(data), name, None).straight()
+
+
 def _decode(data: bytes, name: str, path: Path | None) -> Decoded:
     if not data:
         raise BurnishError(f"{name} is empty")
@@ -57,7 +62,8 @@ def _decode(data: bytes, name: str, path: Path | None) -> Decoded:
         with opened(stored, name) as file:
             spec = file.spec()
             pixels = read_channels(file, name, range(min(spec.nchannels, 3 if spec.alpha_channel > 3 else 4)))
-    return radiance.applied(pixels) if radiance else Decoded(pixels)
+    is_premultiplied = suffix == ".tif" and spec.alpha_channel > 0 and not spec.get("oiio:UnassociatedAlpha")
+    return radiance.applied(pixels) if radiance else Decoded(pixels, is_premultiplied=is_premultiplied)
 
 
 @contextmanager

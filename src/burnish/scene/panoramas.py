@@ -53,7 +53,7 @@ def read_panorama(path: Path) -> np.ndarray:
     """A panorama, a cube cross or strip, or a folder of six faces."""
     if path.is_dir():
         return read_faces(_faces_in(path))
-    pixels, pixel_aspect, envmap, _ = _read_radiance(path)
+    pixels, pixel_aspect, envmap, *_ = _read_radiance(path)
     height, width = pixels.shape[:2]
     if envmap == "latlong":
         return frozen(panorama_from_exr(pixels))
@@ -91,6 +91,11 @@ def _read_radiance(path: Path) -> Decoded:
     image = read_decoded(path)
     if image.unfit:
         raise BurnishError(f"{path} cannot be an environment: {image.unfit}")
+    if (white := image.white_luminance) != 1:
+        message = (
+            f"{path}: whiteLuminance is not applied; an intensity of {white} gives cd/m², which lamps' units match"
+        )
+        warnings.warn(message, BurnishWarning, stacklevel=2)
     return image._replace(pixels=_radiance(image.pixels, str(path)))
 
 

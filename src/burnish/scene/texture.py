@@ -43,9 +43,9 @@ class Texture:
 
     @classmethod
     def load(cls, path: PathLike, **options: Any) -> "Texture":
-        from burnish.images import read_image
+        from burnish.images.reading import read_decoded
 
-        return cls(frozen(read_image(path)), **options)
+        return cls(frozen(read_decoded(path).straight()), **options)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(frozen_values(state))
