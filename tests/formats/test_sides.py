@@ -83,3 +83,38 @@ def test_each_twin_shows_from_its_own_side(load_bytes, tmp_path):
     for z, wanted in ((1, 2), (-1, 1)):
         camera = bn.Camera.look_at((0.5, 0.5, z), (0.5, 0.5, 0))
         assert (bn.render(scene, camera, size=8, passes=["id"]).id == wanted).all()
+
+
+@pytest.mark.parametrize("kind", ["obj", "ply", "stl", "glb"])
+@pytest.mark.parametrize("bend", [0, 0.1])
+def test_twins_that_are_cut_along_different_diagonals(load_bytes, kind, bend):
+    rng, (x, y) = np.random.default_rng(1), np.mgrid[:4, :4].reshape(2, -1)
+    grid = np.column_stack([x, y, bend * rng.random(16)])
+    quads = np.array([0, 1, 4, 5, 10])[:, None] + [0, 4, 5, 1]  # four together, and one that touches a corner
+    lone = [[2, 6, 7], [2, 7, 3]]
+    table = np.vstack([quads[:, [0, 1, 2]], quads[:, [0, 2, 3]], quads[:, [3, 1, 0]], quads[:, [3, 2, 1]], lone])
+    order = rng.permutation(len(table))
+    model = trimesh.Trimesh(grid, table[order], process=False)
+    model.visual = trimesh.visual.TextureVisuals(material=trimesh.visual.material.PBRMaterial(doubleSided=True))
+    written = rows("v", grid) + faces(table[order]) if kind == "obj" else model.export(file_type=kind)
+    assert load_bytes(f"a.{kind}", written).objects[0].mesh.one_sided.tolist() == (order < 20).tolist()
+
+
+def test_a_polygon_that_is_fanned_from_another_corner_on_its_back(load_bytes):
+    turns = np.arange(7) * 0.89
+    fan = np.array([[0, corner, corner + 1] for corner in range(1, 6)])
+    outline = rows("v", np.column_stack([np.cos(turns), np.sin(turns), 0 * turns]))
+    scene = load_bytes("a.obj", outline + faces(fan) + "g back\n" + faces((fan[:, ::-1] + 3) % 7))
+    assert [item.mesh.one_sided.sum() for item in scene.objects] == [5, 5]
+
+
+@pytest.mark.parametrize(
+    "solid",
+    [
+        trimesh.creation.cone(1, 0.05),
+        trimesh.Trimesh([(0, 0, 0), *np.eye(3)], [(0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3)]),
+        trimesh.creation.box(),
+    ],
+)
+def test_the_halves_of_a_solid_are_not_twins(solid):
+    assert load_model(solid).objects[0].mesh.one_sided is None

@@ -57,16 +57,23 @@ def creased_normals(positions: Column, crease: float = 35) -> Column:
     here, there = _gentle_edges(positions, crease)
     following = lambda corners: corners - corners % 3 + (corners + 1) % 3  # noqa: E731
     first, second = np.concatenate([here, following(here)]), np.concatenate([following(there), there])
-    groups = np.arange(positions.rows.size, dtype=np.int32)
-    while len(first):  # join the pairs' groups: hook the higher on the lower, then shorten the chains
-        groups[np.maximum(first, second)] = np.minimum(first, second)
-        while not np.array_equal(shorter := groups[groups], groups):
-            groups = shorter
-        first, second = groups[first], groups[second]
-        first, second = first[first != second], second[first != second]
+    groups = connected_groups(positions.rows.size, first, second)
     is_first = groups == np.arange(len(groups))
     rows = (np.cumsum(is_first, dtype=np.int32) - 1)[groups].reshape(-1, 3)
     return Column(smooth_normals(positions.table[positions.rows.ravel()[is_first]], rows), rows)
+
+
+def connected_groups(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """For each of `count` items, the lowest that the pairs (`first`, `second`) lead to from it."""
+    groups = np.arange(count, dtype=np.int32)
+    while len(first):  # hook the higher on the lower, then shorten the chains
+        groups[np.maximum(first, second)] = np.minimum(first, second)
+        while not np.array_equal(shorter := groups.take(groups), groups):
+            groups = shorter
+        first, second = groups.take(first), groups.take(second)
+        is_apart = first != second
+        first, second = first[is_apart], second[is_apart]
+    return groups
 
 
 def _gentle_edges(positions: Column, crease: float) -> tuple[np.ndarray, np.ndarray]:
@@ -75,10 +82,9 @@ def _gentle_edges(positions: Column, crease: float) -> tuple[np.ndarray, np.ndar
     keys = np.minimum(starts, ends).astype(np.int64) * len(positions.table) + np.maximum(starts, ends)
     order = np.argsort(keys, kind="stable").astype(np.int32)
     keys = keys[order]
-    pairs = [
-        np.flatnonzero(keys[gap:] == keys[:-gap])[:, None] + np.array([0, gap]) for gap in range(1, _MOST_AT_AN_EDGE)
-    ]
-    here, there = order[np.concatenate(pairs).T]
+    places = {gap: np.flatnonzero(keys[gap:] == keys[:-gap]) for gap in range(1, _MOST_AT_AN_EDGE)}
+    here = np.concatenate([order.take(each) for each in places.values()])
+    there = np.concatenate([order.take(each + gap) for gap, each in places.items()])
     normals = face_normals(positions.table, positions.rows)
     is_gentle = np.einsum("ij,ij->i", normals.take(here // 3, 0), normals.take(there // 3, 0)) > np.cos(
         np.radians(crease)

@@ -61,8 +61,10 @@ def count_unused(source: Source, positions: np.ndarray, is_used: np.ndarray) -> 
 
 
 def _lost(positions: np.ndarray) -> np.ndarray:
-    is_finite = np.abs(positions) <= np.finfo(np.float32).max
-    return np.zeros(0, np.intp) if is_finite.all() else np.flatnonzero(~is_finite.all(1))
+    largest = np.finfo(np.float32).max
+    if -largest <= positions.min(initial=0) and positions.max(initial=0) <= largest:
+        return np.zeros(0, np.intp)
+    return np.flatnonzero(~(np.abs(positions) <= largest).all(1))
 
 
 def repaired_mesh(source: Source, arrays: dict[str, np.ndarray], indices: np.ndarray, mode: str) -> Mesh:

@@ -24,8 +24,8 @@ from burnish.formats.polygons import segments, triangulated
 from burnish.formats.sides import settle_sides
 from burnish.formats.source import Source
 from burnish.formats.text import printable
+from burnish.formats.twin_patches import twin_faces
 from burnish.geometry.edges import traces_edges
-from burnish.geometry.twins import twin_triangles
 from burnish.scene import Material, Mesh, Scene
 
 Arrays = dict[str, np.ndarray]
@@ -147,7 +147,7 @@ def _mesh(source: Source, arrays: Arrays, corners: np.ndarray, smoothing: np.nda
 def _computed_normals(positions: Column, smoothing: np.ndarray) -> Column:
     if (smoothing < 0).all():
         return creased_normals(positions)
-    if (smoothing > 0).all() and twin_triangles([_compact(positions)])[0].any():
+    if (smoothing > 0).all() and twin_faces([_compact(positions)])[0].any():
         return creased_normals(positions, crease=90)  # summed by vertex, the two sides would cancel
     groups = np.where(smoothing > 0, smoothing, -1 - np.arange(len(smoothing)))  # a flat face is its own group
     return grouped_normals(positions, groups[:, None] * len(positions.table) + positions.rows)

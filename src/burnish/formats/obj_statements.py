@@ -86,7 +86,8 @@ class Table:
     def _text(self) -> bytes:
         """Without keywords and comments."""
         lines = b"\n" + b"\n".join(run.text for run in self.runs)
-        return _COMMENT.sub(b"", lines.replace(b"\n" + self.keyword, b"\n")[1:])
+        text = lines.replace(b"\n" + self.keyword, b"\n".ljust(1 + len(self.keyword)))[1:]  # quickest at one length
+        return _COMMENT.sub(b"", text) if b"#" in text else text
 
     def _numbers(self, least: int, most: int) -> np.ndarray:
         text = self._text()
@@ -94,19 +95,32 @@ class Table:
         if (sizes < least).any():
             raise BurnishError(f"line {self.line_of(int(sizes.argmin()))} is cut short: it needs {least} numbers")
         most = min(most, sizes.max(initial=least))
+        if len(sizes) and (sizes == sizes[0]).all():
+            return values.reshape(len(sizes), -1)[:, :most]
         is_given = np.arange(most) < sizes[:, None]
         places = (np.cumsum(sizes) - sizes)[:, None] + np.arange(most)
         return np.where(is_given, values[places * is_given], np.nan)
 
-    def _corners(self, counts: list[int]) -> tuple[np.ndarray, np.ndarray]:
-        text = self._text().replace(b"//", b"/0/")
+    def _written_corners(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each corner's three numbers, with 0 for those left out, and how many corners each statement has."""
+        text = self._text()
+        text = text.replace(b"//", b"/0/") if (has_slashes := b"/" in text) else text
         corner_starts, sizes = word_starts(text)
         text = text.replace(b"/", b" ")
-        values = np.append(parse_numbers(text, np.int64, self.line_of), [0, 0, 0])
-        firsts = np.searchsorted(word_starts(text)[0], corner_starts)
-        is_given = np.arange(3) < np.diff(firsts, append=len(values) - 3)[:, None]
-        is_given[:, 1:] &= np.array(counts[1:]) > 0  # some exporters refer to UVs or normals that they never write
-        written = values[firsts[:, None] + np.arange(3)] * is_given
+        values = parse_numbers(text, np.int64, self.line_of)
+        if not has_slashes:
+            return np.pad(values[:, None], ((0, 0), (0, 2))), sizes
+        starts = word_starts(text)[0]
+        for width in (2, 3):  # nearly always, every corner has the same form
+            if len(starts) == width * len(corner_starts) and np.array_equal(starts[::width], corner_starts):
+                return np.pad(values.reshape(-1, width), ((0, 0), (0, 3 - width))), sizes
+        firsts = np.searchsorted(starts, corner_starts)
+        is_given = np.arange(3) < np.diff(firsts, append=len(values))[:, None]
+        return np.append(values, [0, 0, 0])[firsts[:, None] + np.arange(3)] * is_given, sizes
+
+    def _corners(self, counts: list[int]) -> tuple[np.ndarray, np.ndarray]:
+        written, sizes = self._written_corners()
+        written[:, 1:][:, np.equal(counts[1:], 0)] = 0  # some exporters refer to UVs or normals that they never write
         indices = written - 1
         if (written < 0).any():
             before = np.repeat([run.counts_before for run in self.runs], [run.length for run in self.runs], axis=0)

@@ -20,7 +20,7 @@ def triangulated(positions: np.ndarray, vertices: np.ndarray, sizes: np.ndarray)
     second = starts[polygon] + np.arange(len(polygon)) - firsts[polygon] + 1
     corners = np.column_stack([starts[polygon], second, second + 1])
 
-    a, b, c = (positions[vertices[column]] for column in corners.T)
+    a, b, c = (positions.take(vertices.take(column), 0) for column in corners.T)
     normals = np.cross(b - a, c - a)
     facing = np.column_stack([np.bincount(polygon, axis, len(sizes)) for axis in normals.T])
     folded = np.unique(polygon[np.einsum("ij,ij->i", normals, facing[polygon]) < 0])  # where the fan overlaps itself

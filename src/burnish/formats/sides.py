@@ -7,8 +7,8 @@ import numpy as np
 
 from burnish.formats.meshes import used_vertices
 from burnish.formats.source import Source
+from burnish.formats.twin_patches import twin_faces
 from burnish.geometry import face_normals
-from burnish.geometry.twins import twin_triangles
 from burnish.geometry.vectors import at_corners, cross, dot, runs
 from burnish.scene import Mesh, SceneObject
 
@@ -29,7 +29,7 @@ def with_twins_marked(meshes: Sequence[Mesh]) -> list[Mesh]:
 
 def _twins(meshes: list[Mesh], positions: Callable[[Mesh], Any]) -> dict[Mesh, np.ndarray]:
     parts = [(positions(mesh), mesh.indices) for mesh in meshes]
-    return dict(zip(meshes, twin_triangles(parts) if parts else [], strict=True))
+    return dict(zip(meshes, twin_faces(parts) if parts else [], strict=True))
 
 
 def _survives_float32(mesh: Mesh) -> bool:

@@ -55,7 +55,7 @@ def _binary_corners(source: Source, data: bytes, count: int) -> dict[str, np.nda
     check_limit("triangles", count)
     facets = np.frombuffer(data, _FACET, count, _HEADER_SIZE)
     arrays = {"positions": facets["corners"].reshape(-1, 3)}
-    if count and (colors := _facet_colors(source, data[: _HEADER_SIZE - 4], facets["attribute"])) is not None:
+    if count and (colors := _facet_colors(source, data[: _HEADER_SIZE - 4], facets["attribute"].copy())) is not None:
         arrays["colors"] = linear_colors(colors).repeat(3, axis=0)
     return arrays
 

@@ -77,9 +77,12 @@ def first_equal(*attributes: np.ndarray) -> np.ndarray:
 def position_keys(positions: np.ndarray) -> np.ndarray:
     """A 64-bit hash of each position, the same in float32 and float64, and stirred so that sums of them differ too."""
     keys = np.zeros(len(positions), np.uint64)
-    for column in positions.T:
-        keys ^= np.add(column, 0, dtype=np.float64).view(np.uint64)  # −0 + 0 is 0
-        for _ in range(2):
-            keys ^= keys >> np.uint64(32)
-            keys *= _MIX
-    return keys ^ (keys >> np.uint64(29))
+    for run in runs(len(keys), 2 * _AT_ONCE):
+        part = keys[run]
+        for column in positions[run].T:
+            part ^= np.add(column, 0, dtype=np.float64).view(np.uint64)  # −0 + 0 is 0
+            for _ in range(2):
+                part ^= part >> np.uint64(32)
+                part *= _MIX
+        part ^= part >> np.uint64(29)
+    return keys
