@@ -1,7 +1,6 @@
 """The renderer, which keeps scenes on the device from one frame to the next."""
 
 import warnings
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
 
@@ -15,8 +14,7 @@ from burnish.rendering.batch import Batch, batch_arrays
 from burnish.rendering.diagnosis import diagnose
 from burnish.rendering.frame import Frame
 from burnish.rendering.options import FLOWS, Options
-from burnish.rendering.raster.plan import MOST_VIEWS
-from burnish.rendering.readback import Readback, Staging
+from burnish.rendering.raster_queue import RasterQueue
 from burnish.rendering.residence import Residence
 from burnish.rendering.stream import Capture, View
 from burnish.rendering.traced import traced_frames
@@ -37,15 +35,11 @@ class Renderer:
         self._asset_budget = None if asset_budget is None else _ASSET_BUDGET.check(asset_budget)
         self._device: Device = open_device(device)
         self.adapter = str(self._device.adapter)
-        # On a GPU, one batch is drawn and one is copied while the caller reads a third; on a CPU, copying is quick.
-        # OpenGL cannot wait for one batch while it is given the next.
-        adapter = self._device.adapter
-        self._batches_ahead = 0 if adapter.backend == "OpenGL" else 1 if adapter.is_cpu else 2
         self._forget()
 
     def _forget(self) -> None:
         self._residence = Residence(self._device, self._asset_budget)
-        self._staging = Staging(self._device, self._batches_ahead + 1)
+        self._queue = RasterQueue(self._device)
 
     def close(self) -> None:
         """Free what is held on the device. Frames stay valid."""
@@ -100,6 +94,7 @@ class Renderer:
         size = views[0].size if views else stream.picture_size(checked.size, None, scene.background)
         passes: dict[str, Any] = batch_arrays(checked.passes, len(views), size, {} if out is None else out)
         for index, view in enumerate(views):
+            view.row = stream.Row(passes, index)
             view.passes = {name: array[index] for name, array in passes.items()}
         annotations = []
         for view, frame in zip(views, self._frames(views, checked), strict=True):
@@ -143,33 +138,8 @@ class Renderer:
         if any(name in options.passes for name in FLOWS):
             views = stream.with_neighbours(views)
         if options.quality == "traced" and options.is_lit:
-            return traced_frames(views, options, self._rasterised, is_progressive)
-        return (view.frame() for view in self._rasterised(views, options))
-
-    def _rasterised(self, views: Iterable[View], options: Options) -> Iterator[View]:
-        """The same views, once their passes are filled."""
-        waiting: deque[Readback] = deque()
-        for shot in stream.shots(views, 1 if self._device.adapter.is_cpu else MOST_VIEWS):
-            owner, snapshot = shot[0].capture.owner, shot[0].capture.snapshot
-            with owner.holding(snapshot) as integrators:
-                plan = integrators.raster.plan(options, shot[0].camera)
-            tile_size = plan.tile_size(shot[0].size)
-            for tiles, views_of_tiles in stream.batches(shot, tile_size, plan.batch_size(tile_size)):
-                # Another render may have come between two batches, so each takes the device anew.
-                with owner.holding(snapshot) as integrators:
-                    commands, neighbours = self._device.commands(), [view.neighbours for view in views_of_tiles]
-                    output = integrators.raster.encode(commands, tiles, tile_size, options, neighbours)
-                    waiting.append(Readback(commands, output, self._staging, tiles, views_of_tiles))
-                    for readback in list(waiting)[: -1 if self._batches_ahead else None]:
-                        readback.start_copying()
-                if len(waiting) > self._batches_ahead:
-                    yield from self._collect(waiting.popleft())
-        while waiting:
-            yield from self._collect(waiting.popleft())
-
-    def _collect(self, readback: Readback) -> list[View]:
-        with self._device.in_use():
-            return readback.collect()
+            return traced_frames(views, options, self._queue.rasterised, is_progressive)
+        return (view.frame() for view in self._queue.rasterised(views, options))
 
 
 def _check_cameras(method: str, cameras: Any) -> None:

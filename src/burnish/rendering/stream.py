@@ -1,5 +1,6 @@
 """Group a stream of views into shots, and cut those into batches of tiles."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -32,8 +33,16 @@ class Capture:
 
 
 @dataclass(eq=False)
+class Row:
+    """A view's place in arrays that have views along their first axis. The next view has the next row."""
+
+    arrays: dict[str, np.ndarray]
+    index: int
+
+
+@dataclass(eq=False)
 class View:
-    """One frame on its way. `passes` may start with the arrays that they are to be written into."""
+    """One frame on its way. If it has a `row`, then `passes` starts with that row of each array."""
 
     capture: Capture
     camera: Camera
@@ -41,6 +50,7 @@ class View:
     passes: dict[str, np.ndarray] = field(default_factory=dict)
     neighbours: Neighbours = (None, None)
     masks: list[PackedMasks] = field(default_factory=list)  # of each tile
+    row: Row | None = None
 
     def array(self, name: str) -> np.ndarray:
         if name not in self.passes:
@@ -101,8 +111,10 @@ def _neighbour(view: View, other: View) -> Neighbour:
 def shots(views: Iterable[View], most: int) -> Iterator[list[View]]:
     """Runs of views that can be drawn together: of one snapshot, size and kind of lens. Each is taken when needed."""
     shot: list[View] = []
+    kind = None
     for view in views:
-        if shot and _kind_of(view) != _kind_of(shot[0]):
+        before, kind = kind, _kind_of(view)
+        if shot and kind != before:
             yield shot
             shot = []
         shot.append(view)
@@ -123,5 +135,6 @@ def batches(shot: list[View], tile_size: Size, most: int) -> Iterator[tuple[list
     corners = [(x, y) for y in range(0, height, tile_size[1]) for x in range(0, width, tile_size[0])]
     tiles = [Tile(view.camera, view.size, corner) for view in shot for corner in corners]
     views = [view for view in shot for _ in corners]
-    most = 1 if shot[0].camera.aperture else most
+    # Batches of equal size, since a small last one costs nearly as much to record as a full one.
+    most = 1 if shot[0].camera.aperture else math.ceil(len(tiles) / math.ceil(len(tiles) / most))
     return ((tiles[start : start + most], views[start : start + most]) for start in range(0, len(tiles), most))

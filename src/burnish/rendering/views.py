@@ -8,8 +8,8 @@ bias. So one single-sampled pass gives both anti-aliasing and the exact centre, 
 import cmath
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,14 +42,20 @@ _GUARD_BAND = 1 << 19  # samples; within it the compute rasteriser's fixed-point
 _FLIP_YZ = np.array([1.0, -1.0, -1.0])
 
 
-@dataclass(frozen=True)
-class Tile:
+class Tile(NamedTuple):
     """A part of a camera's picture. A picture that is small enough is one tile."""
 
     camera: Camera
     size: tuple[int, int]  # of the whole picture
     corner: tuple[int, int] = (0, 0)
     lens_sample: tuple[float, float] = (0.0, 0.0)  # the point of the aperture that it is seen from, as in lens.wgsl
+
+
+def _intrinsics(tiles: Sequence[Tile]) -> np.ndarray:
+    """Tiles×3×3. The cameras of a stream mostly share one lens, so each distinct one is worked out once."""
+    lenses = [(tile.camera.fov, tile.camera.height, id(tile.camera.k), tile.camera.size, tile.size) for tile in tiles]
+    matrices = {lens: tile.camera.intrinsics(tile.size) for lens, tile in dict(zip(lenses, tiles, strict=True)).items()}
+    return np.array([matrices[lens] for lens in lenses])
 
 
 class Views:
@@ -81,7 +87,7 @@ class Views:
         poses = np.array([tile.camera.world_from_camera for tile in tiles])
         self._turn, self._eye = poses[:, :3, :3], poses[:, :3, 3] - origin
         self._is_orthographic = np.array([tile.camera.is_orthographic for tile in tiles])
-        self.k = np.array([tile.camera.intrinsics(tile.size) for tile in tiles])
+        self.k = _intrinsics(tiles)
         self._is_distorted = tiles[0].camera.distortion is not None
         if tiles[0].camera.aperture and not self._is_distorted:
             self._shift_over_aperture(tiles)

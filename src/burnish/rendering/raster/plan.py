@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from burnish.gpu import Kernel
+from burnish.gpu.adapters import Adapter
 from burnish.rendering.film import Film, OutputLayout
 from burnish.rendering.gpu_scene import GpuScene
 from burnish.rendering.options import QUALITIES, Options
@@ -27,6 +28,11 @@ _BRANCHING_COST = 4  # in memory, for each pixel
 Size = tuple[int, int]
 
 
+def most_views(adapter: Adapter) -> int:
+    """In one batch. A software driver gains nothing from more than one, and reads a lone view's record faster."""
+    return 1 if adapter.is_cpu else MOST_VIEWS
+
+
 class Plan:
     """It holds for as long as `key` stays the same, so the frames of an animation share one."""
 
@@ -39,7 +45,7 @@ class Plan:
         self.blended = [draw for draw in draws if draw.is_blended]
         self.kind = FrameKind(
             OutputLayout(options.passes),
-            most_views=1 if self._adapter.is_cpu else MOST_VIEWS,
+            most_views=most_views(self._adapter),
             supersample=self.quality.supersample,
             is_anti_aliased=self.quality.lattice != (1, 0),
             is_layered=bool(self.blended),

@@ -22,7 +22,7 @@ _GOLDEN_TURN = (math.sqrt(5) - 1) / 2
 def tiles_over_aperture(tile: Tile, count: int) -> list[Tile]:
     """On a sunflower's spiral, drawn in a little to leave room for the blur."""
     area = (1 - _OVERLAP / count) / count
-    return [replace(tile, lens_sample=((i + 0.5) * area, i * _GOLDEN_TURN % 1)) for i in range(count)]
+    return [tile._replace(lens_sample=((i + 0.5) * area, i * _GOLDEN_TURN % 1)) for i in range(count)]
 
 
 def options_over_aperture(tile: Tile, options: Options) -> Options:
