@@ -76,23 +76,96 @@ def test_a_picture_wider_than_any_texture():
     assert not ids[:, :8500].any() and ids[:, 8500:].all()
 
 
+@pytest.fixture
+def as_on_a_gpu(monkeypatch):
+    """Renderers draw one view at a time in hardware, until this is called. Texture filtering stays as it is."""
+
+    def switch(in_compute):
+        monkeypatch.setattr(plan, "most_views", lambda _: plan.MOST_VIEWS)
+        monkeypatch.setattr(compute, "is_preferred", lambda _: in_compute)
+
+    monkeypatch.setattr(plan, "most_views", lambda _: 1)
+    monkeypatch.setattr(compute, "is_preferred", lambda _: False)
+    return switch
+
+
+def has_atomics(device):
+    return "shader-int64-atomic-min-max" in device.features
+
+
+def frames_of(scene, *runs, size=(56, 40)):
+    renderer = bn.Renderer()
+    return [frame for run in runs for frame in renderer.render_views(scene, run, size=size, passes=PASSES)]
+
+
 @pytest.mark.parametrize("in_compute", [False, True])
-def test_the_gpu_path_matches_the_cpu_path(device, monkeypatch, in_compute):
-    if in_compute and "shader-int64-atomic-min-max" not in device.features:
+def test_the_gpu_path_matches_the_cpu_path(device, as_on_a_gpu, in_compute):
+    if in_compute and not has_atomics(device):
         pytest.skip("this back end has no 64-bit atomics")
     scene = jumble(2)
-    cameras = [*bn.orbit(scene, 34), *bn.orbit(scene, 2, fov=8, distance=20), FRONT, bn.Camera.look_at((0, 0, 0.1))]
-    frames = []
-    for is_cpu in (True, False):
-        monkeypatch.setattr(Adapter, "is_cpu", is_cpu)
-        monkeypatch.setattr(compute, "is_preferred", lambda _: in_compute)
-        renderer = bn.Renderer()
-        runs = (
-            renderer.render_views(scene, some, size=(56, 40), passes=PASSES) for some in (cameras[:36], cameras[36:])
-        )
-        frames.append(list(itertools.chain(*runs)))
-    for a, b in zip(*frames, strict=True):
+    far = [*bn.orbit(scene, 34), *bn.orbit(scene, 2, fov=8, distance=20)]
+    runs = far, [FRONT, bn.Camera.look_at((0, 0, 0.1))]  # the second needs clipping
+    expected = frames_of(scene, *runs)
+    as_on_a_gpu(in_compute)
+    for a, b in zip(frames_of(scene, *runs), expected, strict=True):
         assert_alike(a, b)
+
+
+def still_life(kind):
+    """A textured floor and a box, with a ball of this kind before them."""
+    checks = bn.Texture(np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8))
+    paint = bn.PbrMaterial(base_color=(0.8, 0.3, 0.1), roughness=0.6)
+    ball = {
+        "solid": paint,
+        "blended": bn.PbrMaterial(base_color=(0.1, 0.3, 0.9), roughness=0.6, opacity=0.4, double_sided=True),
+        "glass": bn.PbrMaterial(transmission=1, roughness=0.05, thickness=1),
+    }[kind]
+    floor = bn.Plane(3), bn.PbrMaterial(base_color_map=checks, roughness=0.6), (0, -0.5, 0)
+    scene = scene_of(floor, (bn.Box(0.8), paint, (0.4, -0.1, -0.5)), (bn.Sphere(), ball, (-0.2, 0, 0.3)))
+    if kind == "blended":
+        scene.add(bn.Box(0.6), ball, (0.2, 0, 0.2))  # through the ball, for four layers
+        scene.add(bn.Box(2), ball.replace(opacity=0), (0, 0.6, 0))  # in no pass, not even depth
+    scene.lights.append(bn.DirectionalLight(direction=(-1, -2, -1), intensity=2))
+    return scene
+
+
+@pytest.mark.parametrize("kind", ["solid", "blended", "glass"])
+def test_the_gpu_path_matches_the_cpu_path_in_light(device, as_on_a_gpu, monkeypatch, kind):
+    scene = still_life(kind)
+    cameras = bn.orbit(scene, 5)
+    expected = frames_of(scene, cameras)
+    as_on_a_gpu(has_atomics(device))
+    drawn, draw = [], compute.draw
+    monkeypatch.setattr(compute, "draw", lambda *a: drawn.append((a[2][0].is_blended, a[3].count)) or draw(*a))
+    for a, b in zip(frames_of(scene, cameras), expected, strict=True):
+        assert_alike(a, b)
+        assert {1, 3} <= set(np.unique(a.id)) <= {0, 1, 2, 3, 4} and a.radiance[a.id == 1, :3].std() > 0.05
+    assert not has_atomics(device) or set(drawn) == {(False, 5), (kind == "blended", 5)}
+
+
+@pytest.mark.parametrize("queue_bytes", [compute.QUEUE_BYTES, 512], ids=["in parts", "past the queue's end"])
+def test_large_triangles_are_covered_whole_in_compute(device, as_on_a_gpu, monkeypatch, queue_bytes):
+    if not has_atomics(device):
+        pytest.skip("this back end has no 64-bit atomics")
+    scene = jumble(4)
+    cameras, size = bn.orbit(scene, 2), 480 if queue_bytes > 512 else 90
+    scene.add(bn.Plane(7), unlit(0.3), (0, -1, 0))
+    expected = frames_of(scene, cameras, size=size)
+    as_on_a_gpu(True)
+    monkeypatch.setattr(compute, "QUEUE_BYTES", queue_bytes)
+    for a, b in zip(frames_of(scene, cameras, size=size), expected, strict=True):
+        assert_alike(a, b)
+
+
+def test_a_slice_of_a_frame_outlives_the_frames_after_it(as_on_a_gpu):
+    as_on_a_gpu(False)
+    scene, renderer = scene_of((quad(-9, 9, -9, 9), unlit())), bn.Renderer()
+    cameras = [bn.Camera.orthographic((0, 0, 1 + index), height=1) for index in range(200)]
+    frames = renderer.render_views(scene, cameras, size=4, passes=PASSES)
+    kept = [frame.depth[1:3, 1:].T for frame in itertools.islice(frames, 0, None, 7)]
+    renderer.close()
+    assert np.allclose(kept, np.arange(1, 201, 7)[:, None, None])
+    kept[0][:] = 0  # and it is the program's to write in
 
 
 def test_culling_out_triangles_changes_no_pixel(monkeypatch):

@@ -8,7 +8,7 @@ bias. So one single-sampled pass gives both anti-aliasing and the exact centre, 
 import cmath
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -58,6 +58,16 @@ def _intrinsics(tiles: Sequence[Tile]) -> np.ndarray:
     return np.array([matrices[lens] for lens in lenses])
 
 
+@lru_cache(16)
+def _measures(lattice: tuple[int, int], size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The pixels' two axes and the lattice's two (4×2), a tile's ends on each (2×1×4), and a pixel's length on each."""
+    a, b = lattice
+    axes, spread = np.array([[1.0, 0], [0, 1], [a, b], [-b, a]]), np.array([1, 1, a + b, a + b])
+    corners = axes @ (np.array([[0, 1, 0, 1], [0, 0, 1, 1]]) * np.array(size)[:, None])
+    rim = spread * (0, 0, 2, 2)
+    return axes, np.array([[corners.min(1) - rim], [corners.max(1) + rim]]), spread
+
+
 class Views:
     """Tiles that all have `tile_size` and one kind of lens. Each gets a cell of `cell_size` samples in the target."""
 
@@ -71,17 +81,19 @@ class Views:
     ) -> None:
         self.count, self.tile_size, self.tiles = len(tiles), tile_size, tiles
         columns = math.ceil(math.sqrt(self.count))
-        self._pixel_scale = quality.supersample
+        self._quality, self._pixel_scale = quality, quality.supersample
         a, b = quality.lattice
         self._lattice = np.array([[a, b], [-b, a]])
         self._read_cameras(tiles, origin)
-        points = np.column_stack([hull, np.ones(len(hull))]) if len(hull) else np.array([[0.0, 0, 0, 1]])
-        self._fit_depth(tiles, self._seen_from_world[:, 2] @ points.T)
-        self._fit_outline(self.picture_from_world @ points.T, np.array(tile_size) * quality.supersample)
-        needed = -(-(self._cell_extent.max(0) + 1) // _CELL_STEP) * _CELL_STEP
-        self.cell_size: tuple[int, int] = tuple(needed.tolist())
-        self.cell_corners = np.stack(np.divmod(np.arange(self.count), columns)[::-1], 1) * self.cell_size
-        self.target_size: tuple[int, int] = tuple((self.cell_corners.max(0) + self.cell_size).tolist())
+        points = np.ones((4, max(len(hull), 1)))
+        points[:3] = hull.T if len(hull) else 0
+        self._fit_depth(tiles, self._seen_from_world[:, 2] @ points)
+        shaded_size = tile_size[0] * quality.supersample, tile_size[1] * quality.supersample
+        self._fit_outline(self.picture_from_world @ points, shaded_size)
+        width, height = (-(-(side + 1) // _CELL_STEP) * _CELL_STEP for side in self._cell_extent.max(0).tolist())
+        self.cell_size: tuple[int, int] = width, height
+        self.cell_corners = np.array([(i % columns * width, i // columns * height) for i in range(self.count)])
+        self.target_size: tuple[int, int] = columns * width, -(-self.count // columns) * height
 
     def _read_cameras(self, tiles: Sequence[Tile], origin: np.ndarray) -> None:
         poses = np.array([tile.camera.world_from_camera for tile in tiles])
@@ -93,7 +105,7 @@ class Views:
             self._shift_over_aperture(tiles)
         self.k[:, :2, 2] -= [tile.corner for tile in tiles]
         self.k[:, :2] *= self._pixel_scale
-        axes = np.swapaxes(self._turn * _FLIP_YZ, 1, 2)  # x right, y down, z forward
+        axes = (self._turn * _FLIP_YZ).swapaxes(1, 2)  # x right, y down, z forward
         self._seen_from_world = np.concatenate([axes, -axes @ self._eye[..., None]], 2)
         divided = self._seen_from_world.copy()
         divided[self._is_orthographic, 2] = (0, 0, 0, 1)
@@ -121,30 +133,25 @@ class Views:
         self._depth_row[:, 3] += scale * far
         self._depth_row[self._is_blind] = (0, 0, 0, -1)
         per_pixel = 1 / self.k[:, 1, 1]
-        self._depth_per_pixel = (
-            np.stack([~self._is_orthographic, scale * (not self._is_distorted)], 1) * per_pixel[:, None]
-        )
+        self._depth_per_pixel = (np.array([~self._is_orthographic, scale * (not self._is_distorted)]) * per_pixel).T
 
-    def _fit_outline(self, projected: np.ndarray, size: np.ndarray) -> None:
+    def _fit_outline(self, projected: np.ndarray, size: tuple[int, int]) -> None:
         """Bound the scene in pixels and in samples. Where it passes behind the camera, it may be anywhere."""
         bounded = (self._is_in_front | self._is_orthographic)[:, None]
-        pixels = projected[:, :2] / np.where(bounded[..., None], projected[:, 2:], 1) - 0.5
-        margin = _MARGIN * self._pixel_scale
-
-        def bounds(points: np.ndarray, reach: float, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, ...]:
-            least, most = np.where(bounded, points.min(2) - reach, low), np.where(bounded, points.max(2) + reach, high)
-            return np.floor(np.clip(least, low, high)).astype(int), np.ceil(np.clip(most, low, high)).astype(int)
-
-        self._rect_start, rect_stop = bounds(pixels, margin, np.zeros(2), size)
-        self._rect_sizes = rect_stop - self._rect_start
+        divisor = np.where(bounded, projected[:, 2], 1)[:, None]
+        # The rows of `axes` lead from a pixel to its own x and y, and then to those of its sample.
+        axes, edges, spread = _measures(self._quality.lattice, size)
+        places = axes @ (projected[:, :2] / divisor - 0.5)
+        least, most = places.min(2), places.max(2)
+        reach = _MARGIN * self._pixel_scale * spread
+        ends = np.where(bounded, np.array([least - reach, most + reach]), edges)
+        ends = np.minimum(np.maximum(ends, edges[0]), edges[1])
+        low, high = np.floor(ends[0]).astype(int), np.ceil(ends[1]).astype(int)
+        self._rect_start, self._rect_sizes = low[:, :2], high[:, :2] - low[:, :2]
         self.largest_rect: list[int] = self._rect_sizes.max(0).tolist()
-        self.rect_pixels = int(self._rect_sizes.prod(1).sum())
-        samples = self._lattice @ pixels
-        frame = self._lattice @ (np.array([[0, 1, 0, 1], [0, 0, 1, 1]]) * size[:, None])
-        spread = np.abs(self._lattice[0]).sum()
-        self._lattice_low, high = bounds(samples, margin * spread, frame.min(1) - 2 * spread, frame.max(1) + 2 * spread)
-        self._cell_extent = np.maximum(high - self._lattice_low, 2)
-        self.needs_no_clipping = bool(self._is_in_front.all() and np.abs(samples).max() < _GUARD_BAND)
+        self.rect_pixels = int(self._rect_sizes[:, 0] @ self._rect_sizes[:, 1])
+        self._lattice_low, self._cell_extent = low[:, 2:], np.maximum(high[:, 2:] - low[:, 2:], 2)
+        self.needs_no_clipping = bool(self._is_in_front.all() and np.maximum(-least, most).max() < _GUARD_BAND)
 
     @cached_property
     def clip_from_pixel(self) -> np.ndarray:
@@ -165,7 +172,7 @@ class Views:
             clip_from_world=clip,
             ray_origin=ray_origin,
             ray_direction=ray_direction,
-            camera_from_world=np.swapaxes(self._turn, 1, 2),
+            camera_from_world=self._turn.swapaxes(1, 2),
             clip_per_pixel=self.clip_from_pixel[0, :2, :2].T.ravel() * self._pixel_scale,
             cell_from_lattice=self.cell_corners - self._lattice_low,
             cell_low=self.cell_corners + 1,

@@ -1,10 +1,12 @@
 """The buffers and targets that frames are drawn in. They grow to the largest batch and are then reused."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from burnish.gpu import Device
+from burnish.gpu.staging import StagingBuffer
 
 _TARGET_SLACK = 2  # a pass clears all of its target, so one that is this much too large is made anew
 _GROWTH = 1.25
@@ -18,6 +20,11 @@ class Workspace:
         self._written: dict[str, bytes] = {}
         self._targets: dict[str, Any] = {}
         self._target_size = (0, 0)
+
+    @cached_property
+    def staging(self) -> StagingBuffer:
+        """For reading a count in the middle of a batch."""
+        return StagingBuffer(self._device, 16)
 
     def buffer(self, name: str, size: int, usage: str = "STORAGE", room: float = _GROWTH) -> Any:
         """A buffer of at least `size` bytes. If one must be made, it is `room` times as large."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import FrozenInstanceError, dataclass
+from dataclasses import FrozenInstanceError, dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -114,6 +114,12 @@ class Camera:
     ) -> "Camera":
         """With an `aperture` and no `focus`, the target is sharp."""
         pose = _aimed(eye, target, up)
+        if cls is Camera and aperture == 0 and focus is None and fov is not None:
+            # The pose is rigid as it was made, and checking it again would take longer than making it.
+            FOV.check(fov)
+            camera = object.__new__(cls)
+            vars(camera).update(_DEFAULTS, world_from_camera=pose, fov=fov)
+            return camera
         if focus is None and aperture != 0:
             focus = math.dist(_point("eye", eye), _point("target", target))
         return cls(pose, fov=fov, aperture=aperture, focus=focus)
@@ -167,6 +173,9 @@ class Camera:
         return np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
 
 
+_DEFAULTS = {field.name: field.default for field in fields(Camera)}
+
+
 def _set_attribute(camera: Camera, name: str, value: Any) -> None:
     if name in Camera.__dataclass_fields__ or hasattr(Camera, name):
         raise FrozenInstanceError(f"a camera never changes; make another with dataclasses.replace(camera, {name}=…)")
@@ -180,11 +189,13 @@ Camera.__setattr__ = _set_attribute  # type: ignore[assignment, method-assign]  
 # Plain floats below: NumPy's calls on three numbers would take longer than a GPU takes to render the view.
 
 
-def _aimed(eye: Any, target: Any, up: Any) -> Any:
+def _aimed(eye: Any, target: Any, up: Any) -> np.ndarray:
     (x, y, z), (to_x, to_y, to_z) = _point("eye", eye), _point("target", target)
     distance = math.hypot(x - to_x, y - to_y, z - to_z)
     if not distance:
         raise BurnishError(f"the camera's eye and target are the same point, {x, y, z}")
+    if distance == math.inf:
+        raise BurnishError("the camera's eye and target are too far apart")
     back = (x - to_x) / distance, (y - to_y) / distance, (z - to_z) / distance
     if up is None:  # straight up or down, +Y says nothing: keep +X to the right
         upward = [0, 1, 0] if math.hypot(back[0], back[2]) > 1e-6 else [0, 0, -back[1]]
@@ -193,8 +204,12 @@ def _aimed(eye: Any, target: Any, up: Any) -> Any:
     across = _cross(upward, back)
     if (length := math.hypot(*across)) <= 1e-7 * math.hypot(*upward):
         raise BurnishError(f"the camera's up, {tuple(upward)}, is zero or along its line of sight")
-    right = [part / length for part in across]
-    return [*zip(right, _cross(back, right), back, (x, y, z), strict=True), (0, 0, 0, 1)]
+    if not length < math.inf:
+        raise BurnishError(f"the camera's up, {tuple(upward)}, is too long")
+    right = across[0] / length, across[1] / length, across[2] / length
+    top = _cross(back, right)
+    rows = (right[0], top[0], back[0], x), (right[1], top[1], back[1], y), (right[2], top[2], back[2], z)
+    return frozen(np.array((*rows, (0.0, 0.0, 0.0, 1.0))))
 
 
 def _point(name: str, value: Any) -> list[float]:

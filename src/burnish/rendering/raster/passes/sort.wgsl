@@ -21,12 +21,44 @@ fn plan_all() {
     }
 }
 
+var<workgroup> group_bin: u32;
+var<workgroup> group_count: atomic<u32>;
+var<workgroup> group_first: u32;
+
+fn bin_of(index: u32) -> u32 {
+    return scene_block(items[min(index, item_count() - 1u)].y).w;
+}
+
+// Count an item in its bin, and return how many came before it. Millions of atomics on one counter would queue up,
+// so the items of a workgroup that share the bin of its first are counted together.
+fn counted(index: u32, bin: u32) -> u32 {
+    let is_leader = index % GROUP_SIZE == 0u;
+    if is_leader {
+        group_bin = bin;
+        atomicStore(&group_count, 0u);
+    }
+    workgroupBarrier();
+    let is_with_leader = bin == group_bin;
+    var place = 0u;
+    if index < item_count() {
+        if is_with_leader {
+            place = atomicAdd(&group_count, 1u);
+        } else {
+            place = atomicAdd(&tallies[bin].count, 1u);
+        }
+    }
+    workgroupBarrier();
+    if is_leader {
+        group_first = atomicAdd(&tallies[bin].count, atomicLoad(&group_count));
+    }
+    workgroupBarrier();
+    return place + select(0u, group_first, is_with_leader);
+}
+
 @compute @workgroup_size(GROUP_SIZE)
 fn count_bins(thread: Thread) {
     let index = thread_index(thread);
-    if index < item_count() {
-        atomicAdd(&tallies[scene_block(items[index].y).w].count, 1u);
-    }
+    _ = counted(index, bin_of(index));
 }
 
 @compute @workgroup_size(1)
@@ -43,8 +75,9 @@ fn plan_bins() {
 @compute @workgroup_size(GROUP_SIZE)
 fn fill_bins(thread: Thread) {
     let index = thread_index(thread);
+    let bin = bin_of(index);
+    let place = counted(index, bin);
     if index < item_count() {
-        let bin = scene_block(items[index].y).w;
-        order[tallies[bin].first + atomicAdd(&tallies[bin].count, 1u)] = index;
+        order[tallies[bin].first + place] = index;
     }
 }

@@ -9,7 +9,6 @@
 
 @group(0) var peeled_samples: texture_2d<u32>;
 
-const FAINTEST = 0.002;  // half a step of 8 bits
 const NOTHING_PEELED = vec2u(0u, 0xffffffffu);
 
 struct Visible {
@@ -21,12 +20,6 @@ fn peeled_at(texel: vec2i) -> vec2u {
     return textureLoad(peeled_samples, texel, 0).xy;
 }
 
-// The order of depth peeling (Everitt 2001). Samples at one depth go in the order of their ids.
-fn is_behind(sample: vec2u, other: vec2u) -> bool {
-    return sample.y < other.y || (sample.y == other.y && sample.x > other.x);
-}
-
-// By an opaque surface. The slack lets a decal show on the surface that it lies in.
 fn is_hidden(texel: vec2i, key: u32) -> bool {
-    return key + 2u * OBJECT_BITS < visible_at(texel).y;
+    return is_hidden_by(visible_at(texel).y, key);
 }
