@@ -28,18 +28,16 @@ def _copiers() -> ThreadPoolExecutor:
 
 
 class HostMemory:
-    """What readbacks keep between batches. Staging buffers are made `count` at a time."""
+    """What readbacks keep between batches."""
 
-    def __init__(self, device: Device, count: int) -> None:
-        self._device, self._count = device, count
+    def __init__(self, device: Device) -> None:
+        self._device = device
         self._spares: list[StagingBuffer] = []
         self._frames: dict[str, FrameMemory] = {}
 
     def take(self, size: int) -> StagingBuffer:
-        self._spares = [spare for spare in self._spares if spare.size >= size] or [
-            StagingBuffer(self._device, size) for _ in range(self._count)
-        ]
-        return self._spares.pop()
+        self._spares = [spare for spare in self._spares if spare.size >= size]
+        return self._spares.pop() if self._spares else StagingBuffer(self._device, size)
 
     def give_back(self, buffer: StagingBuffer) -> None:
         buffer.unmap()
@@ -72,7 +70,8 @@ class Readback:
         """Wait for the device, then copy each tile's passes to its view's arrays, on other threads if that pays."""
         if self._copying is not None:
             return
-        output, copies = self._output, []
+        output = self._output
+        copies: list[_Copy] = []
         count, height, width = output.shape
         words = self._staging.map(self._submission, self._size).view(np.uint32)
         for name, place in output.layout.places.items():
@@ -97,7 +96,7 @@ class Readback:
             yield target, source[: target.shape[0], : target.shape[1]]
 
     def _block_copies(self, name: str, sources: np.ndarray) -> Iterator[_Copy]:
-        if row := self._views[0].row:
+        if (row := self._views[0].row) and name in row.arrays:
             rows = row.arrays[name][row.index : row.index + len(sources)]
             blocks = [rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE)]
         else:

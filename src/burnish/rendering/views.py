@@ -58,14 +58,21 @@ def _intrinsics(tiles: Sequence[Tile]) -> np.ndarray:
     return np.array([matrices[lens] for lens in lenses])
 
 
+class _Measures(NamedTuple):
+    """Four axes that an outline is measured along: x and y in pixels, and x and y in samples."""
+
+    axes: np.ndarray  # 4×2, from a pixel
+    edges: np.ndarray  # 2×1×4: the tile's two ends on each
+    spread: np.ndarray  # a pixel's length on each
+
+
 @lru_cache(16)
-def _measures(lattice: tuple[int, int], size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The pixels' two axes and the lattice's two (4×2), a tile's ends on each (2×1×4), and a pixel's length on each."""
+def _measures(lattice: tuple[int, int], size: tuple[int, int]) -> _Measures:
     a, b = lattice
     axes, spread = np.array([[1.0, 0], [0, 1], [a, b], [-b, a]]), np.array([1, 1, a + b, a + b])
     corners = axes @ (np.array([[0, 1, 0, 1], [0, 0, 1, 1]]) * np.array(size)[:, None])
     rim = spread * (0, 0, 2, 2)
-    return axes, np.array([[corners.min(1) - rim], [corners.max(1) + rim]]), spread
+    return _Measures(axes, np.array([[corners.min(1) - rim], [corners.max(1) + rim]]), spread)
 
 
 class Views:
@@ -81,15 +88,19 @@ class Views:
     ) -> None:
         self.count, self.tile_size, self.tiles = len(tiles), tile_size, tiles
         columns = math.ceil(math.sqrt(self.count))
-        self._quality, self._pixel_scale = quality, quality.supersample
+        self._pixel_scale = quality.supersample
         a, b = quality.lattice
         self._lattice = np.array([[a, b], [-b, a]])
         self._read_cameras(tiles, origin)
         points = np.ones((4, max(len(hull), 1)))
         points[:3] = hull.T if len(hull) else 0
-        self._fit_depth(tiles, self._seen_from_world[:, 2] @ points)
         shaded_size = tile_size[0] * quality.supersample, tile_size[1] * quality.supersample
-        self._fit_outline(self.picture_from_world @ points, shaded_size)
+        measures = _measures(quality.lattice, shaded_size)
+        # Views×5×points, by one product: the place along each of the measures' axes times the divisor, and the depth.
+        rows = np.concatenate([measures.axes @ self.picture_from_world[:, :2], self._seen_from_world[:, 2:]], 1)
+        projected = (rows.reshape(-1, 4) @ points).reshape(self.count, 5, -1)
+        self._fit_depth(tiles, projected[:, 4])
+        self._fit_outline(projected, measures)
         width, height = (-(-(side + 1) // _CELL_STEP) * _CELL_STEP for side in self._cell_extent.max(0).tolist())
         self.cell_size: tuple[int, int] = width, height
         self.cell_corners = np.array([(i % columns * width, i // columns * height) for i in range(self.count)])
@@ -135,15 +146,15 @@ class Views:
         per_pixel = 1 / self.k[:, 1, 1]
         self._depth_per_pixel = (np.array([~self._is_orthographic, scale * (not self._is_distorted)]) * per_pixel).T
 
-    def _fit_outline(self, projected: np.ndarray, size: tuple[int, int]) -> None:
+    def _fit_outline(self, projected: np.ndarray, measures: _Measures) -> None:
         """Bound the scene in pixels and in samples. Where it passes behind the camera, it may be anywhere."""
         bounded = (self._is_in_front | self._is_orthographic)[:, None]
-        divisor = np.where(bounded, projected[:, 2], 1)[:, None]
-        # The rows of `axes` lead from a pixel to its own x and y, and then to those of its sample.
-        axes, edges, spread = _measures(self._quality.lattice, size)
-        places = axes @ (projected[:, :2] / divisor - 0.5)
-        least, most = places.min(2), places.max(2)
-        reach = _MARGIN * self._pixel_scale * spread
+        places, depths, edges = projected[:, :4], projected[:, 4:], measures.edges
+        depths[self._is_orthographic | ~self._is_in_front] = 1
+        places *= 1 / depths
+        centre = measures.axes.sum(1) / 2
+        least, most = places.min(2) - centre, places.max(2) - centre
+        reach = _MARGIN * self._pixel_scale * measures.spread
         ends = np.where(bounded, np.array([least - reach, most + reach]), edges)
         ends = np.minimum(np.maximum(ends, edges[0]), edges[1])
         low, high = np.floor(ends[0]).astype(int), np.ceil(ends[1]).astype(int)

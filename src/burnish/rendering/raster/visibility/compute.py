@@ -18,7 +18,7 @@ QUEUE_BYTES = 8 << 20  # of `large_triangles`
 
 _ID_RANGE = Struct("IdRange", first="u32", count="u32")
 _FEATURES = {"shader-int64", "shader-int64-atomic-min-max"}
-_LARGE_GROUPS = (4096, 1, 1)
+_LARGE_GROUPS = (8192, 1, 1)
 _FOLDER = "rendering/raster/visibility"
 
 
