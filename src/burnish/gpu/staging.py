@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from burnish.gpu.calls import calls
 from burnish.gpu.device import Device
 
 
@@ -15,8 +16,7 @@ class StagingBuffer:
     """Copy into `raw`, then `map`. It must be unmapped before the next copy."""
 
     def __init__(self, device: Device, size: int) -> None:
-        from wgpu.backends.wgpu_native._ffi import ffi, lib
-
+        ffi, _, lib = calls()
         self._device, self._ffi, self._lib, self.size = device, ffi, lib, size
         self.raw = device.raw.create_buffer(size=size, usage="MAP_READ|COPY_DST")
         outcomes: list[Any] = []

@@ -14,7 +14,7 @@ from burnish.rendering.views import Tile
 
 class RasterQueue:
     def __init__(self, device: Device) -> None:
-        self._device, self._memory = device, HostMemory(device)
+        self._device, self.memory = device, HostMemory(device)
 
     def rasterised(self, views: Iterable[View], options: Options) -> Iterator[View]:
         """The same views, once their passes are filled.
@@ -32,7 +32,7 @@ class RasterQueue:
                 output = integrators.raster.encode(commands, tiles, tile_size, options, neighbours)
                 if len(waiting) == 2:  # first, so that two staging buffers are enough: they are slow to make
                     finished = waiting.popleft().collect()
-                waiting.append(Readback(commands, output, self._memory, tiles, views_of_tiles))
+                waiting.append(Readback(commands, output, self.memory, tiles, views_of_tiles))
                 if len(waiting) > ahead:
                     finished = waiting.popleft().collect()
                 elif len(waiting) == 2:

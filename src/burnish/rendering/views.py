@@ -8,7 +8,7 @@ bias. So one single-sampled pass gives both anti-aliasing and the exact centre, 
 import cmath
 import math
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -41,12 +41,14 @@ _NEAREST = 1e-6  # of the far plane, for a camera inside the scene
 _GUARD_BAND = 1 << 19  # samples; within it the compute rasteriser's fixed-point coordinates fit
 _FLIP_YZ = np.array([1.0, -1.0, -1.0])
 
+Size = tuple[int, int]
+
 
 class Tile(NamedTuple):
     """A part of a camera's picture. A picture that is small enough is one tile."""
 
     camera: Camera
-    size: tuple[int, int]  # of the whole picture
+    size: Size  # of the whole picture
     corner: tuple[int, int] = (0, 0)
     lens_sample: tuple[float, float] = (0.0, 0.0)  # the point of the aperture that it is seen from, as in lens.wgsl
 
@@ -58,147 +60,148 @@ def _intrinsics(tiles: Sequence[Tile]) -> np.ndarray:
     return np.array([matrices[lens] for lens in lenses])
 
 
-class _Measures(NamedTuple):
-    """Four axes that an outline is measured along: x and y in pixels, and x and y in samples."""
+class Projections:
+    """What does not depend on the scene, for tiles that all have `tile_size` and one kind of lens."""
 
-    axes: np.ndarray  # 4×2, from a pixel
-    edges: np.ndarray  # 2×1×4: the tile's two ends on each
-    spread: np.ndarray  # a pixel's length on each
+    def __init__(self, tiles: Sequence[Tile], tile_size: Size, quality: Quality, origin: np.ndarray) -> None:
+        self.tiles, self.tile_size, self.quality = tiles, tile_size, quality
+        poses = np.array([tile.camera.world_from_camera for tile in tiles])
+        axes, eyes = poses[:, :3, :3] * _FLIP_YZ, poses[:, :3, 3] - origin  # x right, y down, z forward
+        self.k, corners = _intrinsics(tiles), np.array([tile.corner for tile in tiles])
+        if tiles[0].camera.aperture and tiles[0].camera.distortion is None:
+            self._shift_over_aperture(axes, eyes)
+        self.k[:, :2, 2] -= corners
+        self.k[:, :2] *= quality.supersample
+        inverse = axes.swapaxes(1, 2)
+        seen = np.concatenate([inverse, -inverse @ eyes[..., None]], 2)
+        depth_rows, ray_origin, ray_direction = seen[:, 2:].copy(), np.zeros(axes.shape), axes @ np.linalg.inv(self.k)
+        ray_origin[..., 2] = eyes
+        if flat := [index for index, tile in enumerate(tiles) if tile.camera.is_orthographic]:
+            forward = axes[flat] * (0, 0, 1)
+            ray_origin[flat] += ray_direction[flat] - forward
+            ray_direction[flat], seen[flat, 2] = forward, (0, 0, 0, 1)
+        # Tiles×6×4, from the world: a point's pixel and its sample, all four times the divisor; the divisor; its depth.
+        self.rows = np.concatenate([_pixel_and_sample(quality.lattice) @ self.k @ seen, depth_rows], 1)
+        self.records = VIEW.pack(
+            len(tiles),
+            ray_origin=ray_origin,
+            ray_direction=ray_direction,
+            camera_from_world=poses[:, :3, :3].swapaxes(1, 2),
+            corner=corners,
+            picture_size=[tile.size for tile in tiles],
+            lattice=(*quality.lattice, quality.supersample),
+        )
 
-
-@lru_cache(16)
-def _measures(lattice: tuple[int, int], size: tuple[int, int]) -> _Measures:
-    a, b = lattice
-    axes, spread = np.array([[1.0, 0], [0, 1], [a, b], [-b, a]]), np.array([1, 1, a + b, a + b])
-    corners = axes @ (np.array([[0, 1, 0, 1], [0, 0, 1, 1]]) * np.array(size)[:, None])
-    rim = spread * (0, 0, 2, 2)
-    return _Measures(axes, np.array([[corners.min(1) - rim], [corners.max(1) + rim]]), spread)
+    def _shift_over_aperture(self, axes: np.ndarray, eyes: np.ndarray) -> None:
+        """Move the eye, and shear the view so that what is in focus keeps its pixels."""
+        for index, tile in enumerate(self.tiles):
+            (area, turn), camera = tile.lens_sample, tile.camera
+            shift = cmath.rect(camera.aperture / 2 * math.sqrt(area), 2 * math.pi * turn)
+            eyes[index] += axes[index, :, :2] @ (shift.real, shift.imag)
+            self.k[index, :2, 2] += self.k[index, :2, :2] @ (shift.real, shift.imag) / camera.focus
 
 
 class Views:
-    """Tiles that all have `tile_size` and one kind of lens. Each gets a cell of `cell_size` samples in the target."""
+    """Projections fitted to a scene's hull. Each gets a cell of `cell_size` samples in the target."""
 
-    def __init__(
-        self,
-        tiles: Sequence[Tile],
-        tile_size: tuple[int, int],
-        quality: Quality,
-        hull: np.ndarray,
-        origin: np.ndarray,
-    ) -> None:
-        self.count, self.tile_size, self.tiles = len(tiles), tile_size, tiles
-        columns = math.ceil(math.sqrt(self.count))
-        self._pixel_scale = quality.supersample
-        a, b = quality.lattice
-        self._lattice = np.array([[a, b], [-b, a]])
-        self._read_cameras(tiles, origin)
+    def __init__(self, projections: Projections, hull: np.ndarray) -> None:
+        self.tiles, self.tile_size, self.k = projections.tiles, projections.tile_size, projections.k
+        self._projections, self.count = projections, len(self.tiles)
         points = np.ones((4, max(len(hull), 1)))
         points[:3] = hull.T if len(hull) else 0
-        shaded_size = tile_size[0] * quality.supersample, tile_size[1] * quality.supersample
-        measures = _measures(quality.lattice, shaded_size)
-        # Views×5×points, by one product: the place along each of the measures' axes times the divisor, and the depth.
-        rows = np.concatenate([measures.axes @ self.picture_from_world[:, :2], self._seen_from_world[:, 2:]], 1)
-        projected = (rows.reshape(-1, 4) @ points).reshape(self.count, 5, -1)
-        self._fit_depth(tiles, projected[:, 4])
-        self._fit_outline(projected, measures)
+        projected = (projections.rows.reshape(-1, 4) @ points).reshape(self.count, 6, -1)
+        projected[:, :4] *= 1 / np.maximum(projected[:, 4:5], 1e-100)  # of no use where a point lies behind the camera
+        least, most = projected.min(2), projected.max(2)
+        cameras = (tile.camera for tile in self.tiles)
+        fitted = map(_fitted_depth, cameras, least[:, 5].tolist(), most[:, 5].tolist())
+        self._depth_scale, self._depth_offset, self._has_perspective, is_in_front = zip(*fitted, strict=True)
+        self._fit_outlines(least[:, :4], most[:, :4], is_in_front)
+        columns = math.ceil(math.sqrt(self.count))
         width, height = (-(-(side + 1) // _CELL_STEP) * _CELL_STEP for side in self._cell_extent.max(0).tolist())
-        self.cell_size: tuple[int, int] = width, height
+        self.cell_size: Size = width, height
         self.cell_corners = np.array([(i % columns * width, i // columns * height) for i in range(self.count)])
-        self.target_size: tuple[int, int] = columns * width, -(-self.count // columns) * height
+        self.target_size: Size = columns * width, -(-self.count // columns) * height
 
-    def _read_cameras(self, tiles: Sequence[Tile], origin: np.ndarray) -> None:
-        poses = np.array([tile.camera.world_from_camera for tile in tiles])
-        self._turn, self._eye = poses[:, :3, :3], poses[:, :3, 3] - origin
-        self._is_orthographic = np.array([tile.camera.is_orthographic for tile in tiles])
-        self.k = _intrinsics(tiles)
-        self._is_distorted = tiles[0].camera.distortion is not None
-        if tiles[0].camera.aperture and not self._is_distorted:
-            self._shift_over_aperture(tiles)
-        self.k[:, :2, 2] -= [tile.corner for tile in tiles]
-        self.k[:, :2] *= self._pixel_scale
-        axes = (self._turn * _FLIP_YZ).swapaxes(1, 2)  # x right, y down, z forward
-        self._seen_from_world = np.concatenate([axes, -axes @ self._eye[..., None]], 2)
-        divided = self._seen_from_world.copy()
-        divided[self._is_orthographic, 2] = (0, 0, 0, 1)
-        self.picture_from_world = self.k @ divided
-
-    def _shift_over_aperture(self, tiles: Sequence[Tile]) -> None:
-        """Move the eye, and shear the view so that what is in focus keeps its pixels."""
-        for index, tile in enumerate(tiles):
-            (area, turn), camera = tile.lens_sample, tile.camera
-            shift = cmath.rect(camera.aperture / 2 * math.sqrt(area), 2 * math.pi * turn)
-            self._eye[index] += self._turn[index, :, :2] @ (shift.real, -shift.imag)
-            self.k[index, :2, 2] += self.k[index, :2, :2] @ (shift.real, shift.imag) / camera.focus
-
-    def _fit_depth(self, tiles: Sequence[Tile], depths: np.ndarray) -> None:
-        nearest, farthest = depths.min(1), depths.max(1)
-        slack = 0.01 * (farthest - nearest) + 1e-4 * np.abs(farthest) + 1e-20
-        far = np.minimum(farthest + slack, [tile.camera.far or math.inf for tile in tiles])
-        floor = np.where(self._is_orthographic, 0, np.maximum(far * _NEAREST, 1e-30))
-        near = np.maximum(np.maximum(nearest - slack, floor), [tile.camera.near or 0 for tile in tiles])
-        self._is_in_front = (nearest > near) & (not self._is_distorted)  # or else its outline cannot be told
-        self._is_blind = far <= near
-        near, far = np.where(self._is_blind, 1, near), np.where(self._is_blind, 2, far)
-        scale = np.where(self._is_orthographic, 1, near) / (far - near)
-        self._depth_row = -scale[:, None] * self._seen_from_world[:, 2]
-        self._depth_row[:, 3] += scale * far
-        self._depth_row[self._is_blind] = (0, 0, 0, -1)
-        per_pixel = 1 / self.k[:, 1, 1]
-        self._depth_per_pixel = (np.array([~self._is_orthographic, scale * (not self._is_distorted)]) * per_pixel).T
-
-    def _fit_outline(self, projected: np.ndarray, measures: _Measures) -> None:
+    def _fit_outlines(self, least: np.ndarray, most: np.ndarray, is_in_front: Sequence[bool]) -> None:
         """Bound the scene in pixels and in samples. Where it passes behind the camera, it may be anywhere."""
-        bounded = (self._is_in_front | self._is_orthographic)[:, None]
-        places, depths, edges = projected[:, :4], projected[:, 4:], measures.edges
-        depths[self._is_orthographic | ~self._is_in_front] = 1
-        places *= 1 / depths
-        centre = measures.axes.sum(1) / 2
-        least, most = places.min(2) - centre, places.max(2) - centre
-        reach = _MARGIN * self._pixel_scale * measures.spread
-        ends = np.where(bounded, np.array([least - reach, most + reach]), edges)
+        quality = self._projections.quality
+        edges, reach = _edges_and_reach(quality.lattice, quality.supersample, self.tile_size)
+        ends = np.array([least - reach, most + reach])
+        self.needs_no_clipping = all(is_in_front) and bool(np.abs(ends).max() < _GUARD_BAND)
+        for index, tile in enumerate(self.tiles):
+            if not (is_in_front[index] or tile.camera.is_orthographic):
+                ends[:, index] = edges
         ends = np.minimum(np.maximum(ends, edges[0]), edges[1])
-        low, high = np.floor(ends[0]).astype(int), np.ceil(ends[1]).astype(int)
-        self._rect_start, self._rect_sizes = low[:, :2], high[:, :2] - low[:, :2]
+        low = np.floor(ends[0]).astype(int)
+        sizes = np.ceil(ends[1]).astype(int) - low
+        self._rect_start, self._rect_sizes = low[:, :2], sizes[:, :2]
+        self._lattice_low, self._cell_extent = low[:, 2:], np.maximum(sizes[:, 2:], 2)
         self.largest_rect: list[int] = self._rect_sizes.max(0).tolist()
-        self.rect_pixels = int(self._rect_sizes[:, 0] @ self._rect_sizes[:, 1])
-        self._lattice_low, self._cell_extent = low[:, 2:], np.maximum(high[:, 2:] - low[:, 2:], 2)
-        self.needs_no_clipping = bool(self._is_in_front.all() and np.maximum(-least, most).max() < _GUARD_BAND)
+        self.rect_pixels = int(sizes[:, 0] @ sizes[:, 1])
 
     @cached_property
+    def _clip_from_sample(self) -> np.ndarray:
+        """Views×3×3, from the lattice to a view's cell."""
+        across, down = 2 / self.cell_size[0], -2 / self.cell_size[1]
+        matrices = np.zeros((self.count, 3, 3))
+        matrices[:] = (across, 0, across / 2 - 1), (0, down, down / 2 + 1), (0, 0, 1)
+        matrices[:, :2, 2] -= self._lattice_low * (across, down)
+        return matrices
+
+    @property
     def clip_from_pixel(self) -> np.ndarray:
         """Views×3×3, from the shaded pixels of a tile to its cell."""
-        clip_per_sample = np.array([2, -2]) / self.cell_size
-        matrices = np.zeros((self.count, 3, 3))
-        matrices[:, :2, :2], matrices[:, 2, 2] = clip_per_sample[:, None] * self._lattice, 1
-        matrices[:, :2, 2] = (0.5 - self._lattice.sum(1) / 2 - self._lattice_low) * clip_per_sample + (-1, 1)
-        return matrices
+        return self._clip_from_sample @ _pixel_and_sample(self._projections.quality.lattice)[2:]
 
     @cached_property
     def records(self) -> np.ndarray:
+        projections, scale = self._projections, np.array(self._depth_scale)
+        records, rows = projections.records.copy(), projections.rows
         clip = np.empty((self.count, 4, 4))
-        clip[:, (0, 1, 3)], clip[:, 2] = self.clip_from_pixel @ self.picture_from_world, self._depth_row
-        ray_origin, ray_direction = self._rays()
-        return VIEW.pack(
-            self.count,
-            clip_from_world=clip,
-            ray_origin=ray_origin,
-            ray_direction=ray_direction,
-            camera_from_world=self._turn.swapaxes(1, 2),
-            clip_per_pixel=self.clip_from_pixel[0, :2, :2].T.ravel() * self._pixel_scale,
-            cell_from_lattice=self.cell_corners - self._lattice_low,
-            cell_low=self.cell_corners + 1,
-            cell_high=self.cell_corners + self._cell_extent - 1,
-            depth_per_pixel=self._depth_per_pixel,
-            rect_start=self._rect_start,
-            rect_size=self._rect_sizes,
-            corner=[tile.corner for tile in self.tiles],
-            picture_size=[tile.size for tile in self.tiles],
-            lattice=(*self._lattice[0], self._pixel_scale),
-        )
+        clip[:, :3] = self._clip_from_sample @ rows[:, 2:5]
+        clip[:, 3], clip[:, 2] = clip[:, 2], -scale[:, None] * rows[:, 5]
+        clip[:, 2, 3] += self._depth_offset
+        records["clip_from_world"] = clip.swapaxes(1, 2)
+        a, b = projections.quality.lattice
+        across, down = (2 * projections.quality.supersample / side for side in self.cell_size)
+        records["clip_per_pixel"] = a * across, b * down, b * across, -a * down
+        records["cell_from_lattice"] = self.cell_corners - self._lattice_low
+        records["cell_low"], records["cell_high"] = self.cell_corners + 1, self.cell_corners + self._cell_extent - 1
+        records["depth_per_pixel"] = (np.array([self._has_perspective, scale]) / self.k[:, 1, 1]).T
+        if self.tiles[0].camera.distortion is not None:  # its depth keys are inverse distances, with no far plane
+            records["depth_per_pixel"][:, 1] = 0
+        records["rect_start"], records["rect_size"] = self._rect_start, self._rect_sizes
+        return records
 
-    def _rays(self) -> tuple[np.ndarray, np.ndarray]:
-        through = (self._turn * _FLIP_YZ) @ np.linalg.inv(self.k)
-        start, forward = np.zeros((2, self.count, 3, 3))
-        start[..., 2], forward[..., 2] = self._eye, -self._turn[..., 2]
-        is_orthographic = self._is_orthographic[:, None, None]
-        return start + np.where(is_orthographic, through - forward, 0), np.where(is_orthographic, forward, through)
+
+def _fitted_depth(camera: Camera, nearest: float, farthest: float) -> tuple[float, float, bool, bool]:
+    """Planes round the scene's depths, as the scale and offset for which clip z = offset − scale × depth.
+
+    Then whether the camera has perspective, and whether all of the scene is in front, so that its outline can be told.
+    """
+    has_perspective = not camera.is_orthographic
+    slack = 0.01 * (farthest - nearest) + 1e-4 * abs(farthest) + 1e-20
+    far = min(farthest + slack, camera.far or math.inf)
+    near = max(nearest - slack, max(far * _NEAREST, 1e-30) if has_perspective else 0, camera.near or 0)
+    is_in_front = nearest > near and camera.distortion is None
+    if far <= near:
+        return 0, -1, has_perspective, is_in_front  # it sees nothing
+    scale = (near if has_perspective else 1) / (far - near)
+    return scale, scale * far, has_perspective, is_in_front
+
+
+@cache
+def _pixel_and_sample(lattice: tuple[int, int]) -> np.ndarray:
+    """5×3, from (x, y, 1) in a tile to its pixel, its sample and 1. Those have their centres on whole numbers."""
+    a, b = lattice
+    return np.array([[1, 0, -0.5], [0, 1, -0.5], [a, b, -(a + b) / 2], [-b, a, (b - a) / 2], [0, 0, 1]])
+
+
+@lru_cache(16)
+def _edges_and_reach(lattice: tuple[int, int], supersample: int, tile_size: Size) -> tuple[np.ndarray, np.ndarray]:
+    """Along x and y in pixels, and x and y in samples: a tile's two ends (2×4), and the margin round an outline."""
+    axes = _pixel_and_sample(lattice)[:4, :2]
+    corners = axes @ (np.array([[0, 1, 0, 1], [0, 0, 1, 1]]) * np.array(tile_size)[:, None] * supersample)
+    spread = np.abs(axes).sum(1)
+    rim = spread * (0, 0, 2, 2)
+    return np.array([corners.min(1) - rim, corners.max(1) + rim]), _MARGIN * supersample * spread

@@ -15,7 +15,7 @@ from burnish.rendering.raster.flow import Motion
 from burnish.rendering.raster.lenses.aperture import aperture_record, options_over_aperture, tiles_over_aperture
 from burnish.rendering.raster.plan import VECTOR, Plan, Size
 from burnish.rendering.raster.surroundings import Surroundings, SurroundingsBaker
-from burnish.rendering.views import Tile, Views
+from burnish.rendering.views import Projections, Tile, Views
 from burnish.rendering.workspace import Workspace
 from burnish.scene import Camera
 
@@ -28,7 +28,8 @@ class RasterIntegrator:
         # One for each quality, so that a viewer can move between draft and default without baking again.
         self._bakers: dict[Quality, SurroundingsBaker] = {}
         self._plan: Plan | None = None
-        self._views: tuple[Any, Views] | None = None
+        self._projections: tuple[Any, Projections] | None = None
+        self._views: tuple[bytes, Views] | None = None
 
     def plan(self, options: Options, camera: Camera) -> Plan:
         """It serves every camera whose lens, like this one's, does or does not distort."""
@@ -87,9 +88,11 @@ class RasterIntegrator:
         return Motion(self._scene, self._workspace)
 
     def _views_of(self, tiles: Sequence[Tile], tile_size: Size, quality: Quality) -> Views:
-        """A camera that holds still keeps its records while things move inside the scene's outline."""
+        """A camera that holds still keeps its projection, and its records while things move inside the scene's hull."""
         scene = self._scene
-        key = (list(tiles), tile_size, quality, scene.hull.tobytes(), scene.origin.tobytes())
-        if self._views is None or self._views[0] != key:
-            self._views = key, Views(tiles, tile_size, quality, scene.hull, scene.origin)
+        key, hull = (list(tiles), tile_size, quality, scene.origin.tobytes()), scene.hull.tobytes()
+        if self._projections is None or self._projections[0] != key:
+            self._projections, self._views = (key, Projections(tiles, tile_size, quality, scene.origin)), None
+        if self._views is None or self._views[0] != hull:
+            self._views = hull, Views(self._projections[1], scene.hull)
         return self._views[1]
