@@ -135,7 +135,7 @@ def test_restored_work_reads_nothing_outside_the_folder(tab):
     with pytest.raises(BurnishError, match="cannot restore"):
         tab("restore", work={"name": 3})
     tab(
-        "restore", work=work | {"dressings": [{"name": "out[0]", "nth": 0, "values": {"normal_map": "../private.png"}}]}
+        "restore", work=work | {"overrides": [{"name": "out[0]", "nth": 0, "values": {"normal_map": "../private.png"}}]}
     )
     assert not tab("material", index=0)["maps"]
 

@@ -7,10 +7,10 @@ from studio_helpers import model_with_everything, plain_image, textured
 
 import burnish as bn
 from burnish.images import read_image, write_image
-from burnish.studio import annex, painter, weight
-from burnish.studio.idleness import idle_parameters
-from burnish.studio.painter import cropped
+from burnish.studio import cost, render_process, viewport
+from burnish.studio.idle_parameters import idle_parameters
 from burnish.studio.timeline import PATCH_TIME
+from burnish.studio.viewport import cropped
 
 SIZE = [96, 64]
 VIEW = {"eye": [-1.5, 1, 3], "target": [0, -0.1, 0], "fov": 35}
@@ -119,7 +119,7 @@ def test_the_copied_text_makes_the_saved_picture(tab, root, cli, tmp_path, monke
 
 
 def test_a_trace_refines_to_the_saved_picture_and_to_the_commands(tab, cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(painter, "_TRACE_SECONDS", 0)
+    monkeypatch.setattr(viewport, "_TRACE_SECONDS", 0)
     tab("open", name="balls.toml")
     shot = {"size": SIZE, "samples": 8}
     steps = [tab("picture", run=1, **shot) for _ in range(2)]
@@ -149,10 +149,10 @@ def test_the_outline_surrounds_its_object(tab):
 def test_a_heavy_scene_is_drawn_apart_and_dropped_at_once(tab, connect, root, monkeypatch):
     tab("open", name="balls.toml")
     light = tab("export", size=SIZE)["pixels"]
-    monkeypatch.setattr(weight, "_HEAVY", 100)
+    monkeypatch.setattr(cost, "_HEAVY", 100)
     started, start = [], subprocess.Popen
     monkeypatch.setattr(
-        annex.subprocess, "Popen", lambda *words, **more: started.append(start(*words, **more)) or started[-1]
+        render_process.subprocess, "Popen", lambda *words, **more: started.append(start(*words, **more)) or started[-1]
     )
     heavy = connect()
     assert heavy("open", name="balls.toml")["heavy"]
@@ -168,13 +168,13 @@ def test_a_sketch_is_light_and_spans_its_scene():
     places = [(x, 0, z) for x in range(100) for z in range(100)]
     ball, scan = bn.Sphere(), bn.Sphere(segments=1024)
     for objects in ([bn.SceneObject(ball, None, place) for place in places], [bn.SceneObject(scan) for _ in range(4)]):
-        scales, scene = weight.Scales(is_cpu=True), bn.Scene(objects)
-        sketch = scales.sketch(scene)
-        assert scales.weigh(scene).is_heavy and scales.weigh(sketch).cost < 300_000
+        costs, scene = cost.CostModel(is_cpu=True), bn.Scene(objects)
+        sketch = costs.sketch(scene)
+        assert costs.estimate(scene).is_heavy and costs.estimate(sketch).total < 300_000
         assert np.ptp(sketch.bounds(), axis=0) == pytest.approx(np.ptp(scene.bounds(), axis=0), rel=0.1)
     close_up = bn.Camera.look_at((50, 3, 50), (50, 0, 50))
     grid = bn.Scene([bn.SceneObject(ball, None, place) for place in places])
-    assert [50, 0, 50] in [item.transform[:3, 3].tolist() for item in scales.sketch(grid, close_up).objects]
+    assert [50, 0, 50] in [item.transform[:3, 3].tolist() for item in costs.sketch(grid, close_up).objects]
 
 
 def test_the_command_replaces_no_texture_and_reaches_a_neighbouring_folder(tab, root, cli, monkeypatch):

@@ -22,12 +22,13 @@ from burnish.geometry import transform
 from burnish.images import encode_image
 from burnish.scene import Box, Camera, DirectionalLight, Material, Mesh, Scene, Sphere, Torus
 from burnish.scene.framing import direction_at
-from burnish.studio import describing, idleness
+from burnish.studio import descriptions
+from burnish.studio.cost import CostModel
 from burnish.studio.folder import Folder
-from burnish.studio.painter import Painter
-from burnish.studio.shot import Request
+from burnish.studio.idle_parameters import idle_parameters
+from burnish.studio.settings import Request
+from burnish.studio.viewport import Viewport
 from burnish.studio.watch import stamp_of
-from burnish.studio.weight import Scales
 from burnish.studio.worker import Worker
 
 Values = list[dict[str, Any]]  # the parameters that are set, for each slot in use
@@ -60,9 +61,9 @@ class _Slot:
 
 
 class BrdfView:
-    def __init__(self, folder: Folder, worker: Worker, scales: Scales) -> None:
+    def __init__(self, folder: Folder, worker: Worker, costs: CostModel) -> None:
         self._folder, self._worker = folder, worker
-        self._painter = Painter(worker, scales)
+        self._viewport = Viewport(worker, costs)
         self._slots = [_Slot("lambert", load_model("lambert"), "lambert")] * 2
 
     def offers(self) -> dict[str, Any]:
@@ -106,7 +107,7 @@ class BrdfView:
         camera = Camera.orthographic((0, 0, 4), height=height / pixels_a_unit)
         # No tone curve, so that a highlight's brightness can be compared by eye.
         look = {"exposure": asked.exposure, "tonemap": "none", "shadows": False}
-        pixels = await self._painter.paint(scene, camera, asked.size, "rgba", asked.pace, **look)
+        pixels = await self._viewport.draw(scene, camera, asked.size, "rgba", asked.pace, **look)
         return {"radius": pixels_a_unit / height, "file": await asyncio.to_thread(encode_image, pixels, ".png")}
 
     async def lobes(self, values: Values, azimuth: float, altitude: float) -> list[dict[str, Any]]:
@@ -126,13 +127,13 @@ class BrdfView:
         return await self._for_each(values, albedo)
 
     async def idle_parameters(self, values: Values) -> list[list[str]]:
-        return await self._for_each(values, idleness.idle_parameters)
+        return await self._for_each(values, idle_parameters)
 
     async def laws(self, values: Values) -> list[dict[str, Any]]:
         return await self._for_each(values, _verdicts)
 
     def close(self) -> None:
-        self._painter.close()
+        self._viewport.close()
 
     async def _for_each(self, values: Values, study: Callable[[Brdf], Any]) -> list[Any]:
         return [await self._worker.run(partial(study, brdf)) for brdf in self._brdfs(values)]
@@ -167,7 +168,7 @@ def _described(model: Model) -> dict[str, Any]:
     return {
         "description": model.description,
         "formulas": [typeset(formula) for formula in model.formulas],
-        "parameters": [describing.parameter(parameter) for parameter in model.parameters.values()],
+        "parameters": [descriptions.parameter(parameter) for parameter in model.parameters.values()],
     }
 
 

@@ -21,12 +21,12 @@ from aiohttp import WSMsgType, web
 from burnish.errors import BurnishError, unknown
 from burnish.studio import recipes
 from burnish.studio.brdf_view import BrdfView
+from burnish.studio.cost import CostModel
+from burnish.studio.document import Document
 from burnish.studio.folder import Folder, kind_of
-from burnish.studio.painter import report_progress
 from burnish.studio.scene_view import SceneView
-from burnish.studio.weight import Scales
+from burnish.studio.viewport import report_progress
 from burnish.studio.worker import Worker
-from burnish.studio.workpiece import Workpiece
 
 _SECONDS_BETWEEN_LOOKS = 0.3
 
@@ -40,10 +40,10 @@ class _Call(msgspec.Struct):
 class Tab:
     def __init__(self, socket: web.WebSocketResponse, folder: Folder, first_file: str | None, worker: Worker) -> None:
         self._socket = socket
-        scales = Scales(worker.device.adapter.is_cpu)
-        self._piece = piece = Workpiece(folder, scales)
-        self._scene = scene = SceneView(piece, folder, worker, scales)
-        self._brdf = brdf = BrdfView(folder, worker, scales)
+        costs = CostModel(worker.device.adapter.is_cpu)
+        self._document = document = Document(folder, costs)
+        self._scene = scene = SceneView(document, folder, worker, costs)
+        self._brdf = brdf = BrdfView(folder, worker, costs)
         self._turn = asyncio.Lock()  # held while the tab's state changes
         self._running: dict[str, asyncio.Task[None]] = {}
 
@@ -53,21 +53,21 @@ class Tab:
             return studio | scene.offers() | brdf.offers()
 
         self._changes_to_work: dict[str, Callable[..., Any]] = {
-            "open": piece.open,
-            "restore": piece.restore,
-            "choose": piece.choose,
-            "new_patch": piece.new_patch,
-            "edit_patch": piece.edit_patch,
-            "save_patch": piece.save_patch,
-            "edit_material": piece.edit_material,
-            "hide": piece.hide,
+            "open": document.open,
+            "restore": document.restore,
+            "choose": document.choose,
+            "new_patch": document.new_patch,
+            "edit_patch": document.edit_patch,
+            "save_patch": document.save_patch,
+            "edit_material": document.edit_material,
+            "hide": document.hide,
         }
         off_the_device: dict[str, Any] = self._changes_to_work | {
             "start": start,
             "files": lambda under: Folder(folder.path(under)).listing(),
-            "objects": piece.objects,
-            "material": piece.material,
-            "environment": scene.stager.load_environment,
+            "objects": document.objects,
+            "material": document.material,
+            "environment": scene.builder.load_environment,
             "recipe": scene.recipe,
         }
         # These run one after another, in the order sent.
@@ -109,8 +109,8 @@ class Tab:
             self._brdf.close()
 
     async def _hurry(self) -> None:
-        if self._piece.editor:
-            self._piece.editor.evaluation.stop()
+        if self._document.editor:
+            self._document.editor.evaluation.stop()
 
     async def _take_each(self, calls: asyncio.Queue[_Call]) -> None:
         while True:
@@ -150,8 +150,8 @@ class Tab:
 
     def _work(self) -> dict[str, Any]:
         """With changes by hand as a `script`, which the page can offer for download while the server is away."""
-        script = recipes.scene_script(self._piece) if self._piece.shown.dressings else None
-        return {"work": msgspec.to_builtins(self._piece.work) | {"script": script}}
+        script = recipes.scene_script(self._document) if self._document.shown.overrides else None
+        return {"work": msgspec.to_builtins(self._document.work) | {"script": script}}
 
     async def _send(self, message: dict[str, Any]) -> None:
         result = message.get("result")
@@ -173,9 +173,9 @@ class Tab:
                     logging.getLogger(__name__).exception("reloading failed")
 
     async def _catch_up(self) -> None:
-        if state := await asyncio.to_thread(self._piece.catch_up):
+        if state := await asyncio.to_thread(self._document.catch_up):
             await self._send({"event": "piece", "result": state} | self._work())
-        if self._scene.stager.environment_changed():
+        if self._scene.builder.environment_changed():
             await self._send({"event": "environment", "result": None})
         for model in await self._brdf.reload_saved():
             await self._send({"event": "model", "result": model})

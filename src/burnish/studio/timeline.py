@@ -11,7 +11,7 @@ PATCH_SECONDS = 10.0  # a patch's motion has no end of its own
 
 
 class Timeline:
-    """It has a Patch of its own, because pictures are staged while the editor's is being changed."""
+    """It has a Patch of its own, because scenes are built for pictures while the editor's is being changed."""
 
     def __init__(self, text: str, folder: Path, root: Path | None) -> None:
         self._text, self._folder, self._root = text, folder, root

@@ -5,7 +5,16 @@ import { button, byId, html, lastPart, show } from "./common/dom.js";
 import { acceptDrops, chooseFile } from "./common/files.js";
 import { listen, offers, status } from "./common/link.js";
 import { complain, notify } from "./common/notices.js";
-import { downloadUnsaved, isNewTab, isScene, onPiece, openPiece, piece, resumed, unsaved } from "./common/piece.js";
+import {
+  downloadUnsaved,
+  isNewTab,
+  isScene,
+  onDocument,
+  openDocument,
+  doc,
+  resumed,
+  unsaved,
+} from "./common/document.js";
 import { kept } from "./common/state.js";
 import { patchView } from "./patch/view.js";
 import { sceneView } from "./scene/view.js";
@@ -62,11 +71,11 @@ function enter() {
 }
 
 function showTitle() {
-  const name = piece.name ? lastPart(piece.name) : piece.patch ? "Untitled patch" : "Demo scene";
-  const needsAttention = piece.patch?.error || piece.patch?.conflict || piece.model?.error;
+  const name = doc.name ? lastPart(doc.name) : doc.patch ? "Untitled patch" : "Demo scene";
+  const needsAttention = doc.patch?.error || doc.patch?.conflict || doc.model?.error;
   const note = needsAttention
     ? html("small.problem", {}, "Needs attention")
-    : piece.patch?.changed && html("small", {}, "Edited");
+    : doc.patch?.changed && html("small", {}, "Edited");
   show(byId("title"), own.view !== "brdf" && [name, note]);
   document.title = `${name} · Burnish`;
 }
@@ -80,9 +89,9 @@ async function open(file) {
     go("brdf");
     await brdf.useModel(file.name);
   } else if (isScene(file)) {
-    if (!(await openPiece(file.name))) return;
-    if (file.kind === "model" || (own.view === "brdf" && !piece.patch?.error)) go("scene");
-    rest = rest.filter(({ name, kind }) => kind !== "image" && !piece.files.includes(name));
+    if (!(await openDocument(file.name))) return;
+    if (file.kind === "model" || (own.view === "brdf" && !doc.patch?.error)) go("scene");
+    rest = rest.filter(({ name, kind }) => kind !== "image" && !doc.files.includes(name));
     const sky = file.kind === "model" && rest.find(({ kind }) => kind === "environment");
     if (sky) await scene.useEnvironment(sky.name);
     rest = rest.filter((other) => other !== sky);
@@ -102,12 +111,12 @@ show(
   byId("main"),
   Object.values(views).map((view) => view.element),
 );
-onPiece((isNew) => {
-  if (isNew && piece.patch?.error) go("patch");
+onDocument((isNew) => {
+  if (isNew && doc.patch?.error) go("patch");
   showTitle();
 });
 acceptDrops(open);
 addEventListener("hashchange", enter);
-if (isNewTab && piece.patch?.error) history.replaceState(null, "", "#patch");
+if (isNewTab && doc.patch?.error) history.replaceState(null, "", "#patch");
 enter();
 if (isNewTab && !isScene(offers.first)) await open(offers.first).catch(complain);

@@ -1,4 +1,4 @@
-// What the server sends, for the type checker. studio/describing.py and studio/workpiece.py write it.
+// What the server sends, for the type checker. studio/descriptions.py and studio/document.py write it.
 
 type Vector = number[];
 
@@ -46,7 +46,7 @@ interface PatchState {
   canRedo: boolean;
 }
 
-interface Piece {
+interface Doc {
   name: string | null;
   objects: number;
   triangles: number;

@@ -1,19 +1,19 @@
 // What a picture of the open scene cannot say for itself.
 
 import { count, html, show } from "./dom.js";
-import { onPiece, piece } from "./piece.js";
+import { onDocument, doc } from "./document.js";
 
-export const heaviness = () => `${count(piece.objects, "object")} and ${count(piece.triangles, "triangle")}`;
+export const heaviness = () => `${count(doc.objects, "object")} and ${count(doc.triangles, "triangle")}`;
 
 /** @param {(shown: any) => string | null | undefined} explain may add a caption for the picture that is up */
 export function captions(picture, explain = () => null) {
   const element = html(".captions", { role: "status" });
   let shown;
   function present() {
-    const error = piece.model?.error;
-    const isSketch = piece.heavy && shown?.pace !== "resting";
+    const error = doc.model?.error;
+    const isSketch = doc.heavy && shown?.pace !== "resting";
     const texts = [
-      error && `${error}. ${piece.objects ? "The picture is from before that." : "It opens when it can be read."}`,
+      error && `${error}. ${doc.objects ? "The picture is from before that." : "It opens when it can be read."}`,
       isSketch &&
         `A heavy scene: ${heaviness()}. This sketch shows a part while the whole is drawn. Any change stops that.`,
       shown && explain(shown),
@@ -28,7 +28,7 @@ export function captions(picture, explain = () => null) {
     shown = next;
     present();
   });
-  onPiece(present);
+  onDocument(present);
   present();
   return element;
 }

@@ -3,7 +3,7 @@
 import { button, byId, html, lastPart } from "./dom.js";
 import { call } from "./link.js";
 import { busy, notify } from "./notices.js";
-import { piece } from "./piece.js";
+import { doc } from "./document.js";
 import { search } from "./search.js";
 
 /** Send [path, File] pairs to the studio's folder. studio/uploads.py describes the `query` and the answer. */
@@ -27,7 +27,7 @@ function upload(files, query = {}) {
 /** Put files that the open model or patch lacks where it seeks them. Returns false if they are not such files. */
 async function supply(files) {
   const folded = (path) => lastPart(path).normalize().toLowerCase();
-  const placeOf = (path) => piece.missing.find((missing) => folded(missing) === folded(path));
+  const placeOf = (path) => doc.missing.find((missing) => folded(missing) === folded(path));
   const first = files.map(([path]) => placeOf(path)).find(Boolean);
   const isOpenable = ([path]) => /\.(toml|glb|gltf|obj|ply|stl)$/i.test(path) && !placeOf(path);
   if (!first || files.some(isOpenable)) return false;

@@ -5,7 +5,7 @@ import { button, html, isTyping, show } from "../common/dom.js";
 import { askText, busy, clear, confirm, notify } from "../common/notices.js";
 import { Orbit } from "../common/orbit.js";
 import { Picture } from "../common/picture.js";
-import { change, newPatch, onPiece, piece, setPiece } from "../common/piece.js";
+import { change, newPatch, onDocument, doc, setDocument } from "../common/document.js";
 import { kept } from "../common/state.js";
 import { Graph } from "./graph.js";
 
@@ -23,7 +23,7 @@ async function edit(steps, gesture = null) {
     else state = answer;
     return !answer.refused;
   } finally {
-    setPiece(state ?? piece); // if nothing changed, the controls go back
+    setDocument(state ?? doc); // if nothing changed, the controls go back
   }
 }
 
@@ -34,7 +34,7 @@ const redo = () => edit([["redo"]]);
 async function save(places, name, overwrite = false) {
   const answer = await change("save_patch", { places, name, overwrite });
   if (!answer.question) {
-    setPiece(answer);
+    setDocument(answer);
     notify(`Saved ${answer.name}`);
   } else if (
     await confirm("Overwrite the file?", `${answer.question} Saving would replace what it holds now.`, "Overwrite")
@@ -54,7 +54,7 @@ function enterWhatIsTyped() {
 /** The steps that write a view into the patch's camera, which is added if there is none. */
 function cameraSteps(view) {
   const { eye, target, fov, height = null } = view;
-  const nodes = piece.patch?.nodes ?? [];
+  const nodes = doc.patch?.nodes ?? [];
   const output = nodes.find((node) => node.type === "RenderScene");
   if (!output) throw new Error("The patch needs a RenderScene node to take a camera.");
   const wired = nodes.find((node) => node.name === output.inputs.camera?.wires[0] && node.type === "Camera");
@@ -81,7 +81,7 @@ export function patchView(pose) {
     button("Back to the patch's", () => orbit.reset(), ".quiet"),
   );
   function showView() {
-    viewBar.hidden = !own.view || !piece.patch;
+    viewBar.hidden = !own.view || !doc.patch;
     picture.redraw();
   }
 
@@ -96,7 +96,7 @@ export function patchView(pose) {
   }
   function saveNow() {
     enterWhatIsTyped();
-    return piece.name ? save(graph.places(), null) : saveAs();
+    return doc.name ? save(graph.places(), null) : saveAs();
   }
   const history = [button("Undo", undo, ".quiet"), button("Redo", redo, ".quiet")];
   const saving = [button("Save as…", saveAs, ".quiet"), button("Save patch", saveNow, ".primary")];
@@ -129,7 +129,7 @@ export function patchView(pose) {
   const reload = button("Reload the file", () => edit([["reload"]]));
 
   function present(isNew) {
-    const { patch, name } = piece;
+    const { patch, name } = doc;
     for (const part of [graph.element, tools, ...saving]) part.hidden = !patch;
     invitation.hidden = Boolean(patch);
     start.textContent = name ? "Start a patch from this model" : "Start a patch";
@@ -146,7 +146,7 @@ export function patchView(pose) {
     if (isNew) orbit.reset();
     else showView();
   }
-  onPiece(present);
+  onDocument(present);
   present(false);
 
   const shortcuts = {
@@ -157,7 +157,7 @@ export function patchView(pose) {
     f: () => graph.fit(),
   };
   addEventListener("keydown", (event) => {
-    if (!piece.patch || !event.key || event.altKey) return;
+    if (!doc.patch || !event.key || event.altKey) return;
     const key = `${event.ctrlKey || event.metaKey ? "ctrl+" : ""}${event.shiftKey ? "shift+" : ""}${event.key.toLowerCase()}`;
     const action = key === "ctrl+s" ? saveNow : !element.hidden && !isTyping(event) && shortcuts[key];
     if (!action || (document.querySelector("dialog") && action !== saveNow)) return;

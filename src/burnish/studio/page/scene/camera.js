@@ -2,7 +2,7 @@
 
 import { control, dim } from "../common/controls.js";
 import { button, html, section } from "../common/dom.js";
-import { piece } from "../common/piece.js";
+import { doc } from "../common/document.js";
 import { numberedMenu } from "./contents.js";
 
 export function cameraPanel({ changed, settings, change, picture, orbit }) {
@@ -26,8 +26,8 @@ export function cameraPanel({ changed, settings, change, picture, orbit }) {
   return {
     element: section(["Camera", button("Reset view", () => orbit.reset(), ".link")], cameras, lens, zoom),
     refresh() {
-      cameras.present(piece.cameras, changed.camera);
-      cameras.hidden = !piece.cameras.length;
+      cameras.present(doc.cameras, changed.camera);
+      cameras.hidden = !doc.cameras.length;
     },
   };
 }

@@ -4,7 +4,7 @@ import { control, segments } from "../common/controls.js";
 import { button, html, section, show } from "../common/dom.js";
 import { rounded } from "../common/maths.js";
 import { busy } from "../common/notices.js";
-import { change as changePiece, piece, setPiece } from "../common/piece.js";
+import { change as changeDocument, doc, setDocument } from "../common/document.js";
 
 const AXES = [
   ["y", "Y is up"],
@@ -35,20 +35,20 @@ function player({ changed, shown, change, picture }) {
   }
   const toggle = button("Play", () => play(!isPlaying()));
   const menu = numberedMenu("Animation", "None", (index) =>
-    change({ animation: index === null ? null : piece.animations[index][0], time: null }),
+    change({ animation: index === null ? null : doc.animations[index][0], time: null }),
   );
   // Each picture asks for the next, so a slow device drops frames and keeps the pace.
   picture.onShown(() => isPlaying() && change({ time: rounded((seconds() - origin) % (length || 1), 4) }));
 
   function refresh() {
-    const index = piece.animations.findIndex(([name]) => name === changed.animation);
+    const index = doc.animations.findIndex(([name]) => name === changed.animation);
     menu.present(
-      piece.animations.map(([name]) => name),
+      doc.animations.map(([name]) => name),
       index < 0 ? null : index,
     );
-    [menu.hidden, row.hidden] = [!piece.animations.length, index < 0];
+    [menu.hidden, row.hidden] = [!doc.animations.length, index < 0];
     if (index < 0) return play(false);
-    if (length !== (length = piece.animations[index][1])) {
+    if (length !== (length = doc.animations[index][1])) {
       slider = control({ kind: "number", label: "Time", low: 0, high: length, unit: " s" }, 0, (time) => {
         play(false);
         change({ time });
@@ -60,11 +60,11 @@ function player({ changed, shown, change, picture }) {
   return { parts: [menu, row], refresh };
 }
 
-export function contentsPanel(shot) {
+export function contentsPanel(context) {
   async function choose(choices) {
     try {
-      setPiece(await busy("Reading the model", () => changePiece("choose", choices)));
-      if (!("variant" in choices)) shot.orbit.reset();
+      setDocument(await busy("Reading the model", () => changeDocument("choose", choices)));
+      if (!("variant" in choices)) context.orbit.reset();
     } finally {
       refresh();
     }
@@ -72,11 +72,11 @@ export function contentsPanel(shot) {
   const scenes = numberedMenu("Scene", "The file's choice", (scene) => choose({ scene }));
   const variants = numberedMenu("Variant", "None", (variant) => choose({ variant }));
   const up = segments({ label: "Up axis", choices: AXES }, "y", (axis) => choose({ up: axis }));
-  const animation = player(shot);
+  const animation = player(context);
   const element = section("File", scenes, variants, animation.parts, up);
 
   function refresh() {
-    const { model, animations } = piece;
+    const { model, animations } = doc;
     scenes.present(model?.scenes ?? [], model?.choices.scene);
     variants.present(model?.variants ?? [], model?.choices.variant);
     up.set(model?.choices.up ?? "y");

@@ -5,7 +5,7 @@ import { lastPart, section } from "../common/dom.js";
 import { chooseFile } from "../common/files.js";
 import { call, offers } from "../common/link.js";
 import { busy, clearErrors } from "../common/notices.js";
-import { piece } from "../common/piece.js";
+import { doc } from "../common/document.js";
 
 const FROM_FILE = "/"; // no file in the folder has this name
 const BACKDROPS = [
@@ -45,7 +45,7 @@ export function environmentPanel({ changed, shown, change, field }) {
     const named = [...new Set([...offers.skies, "none", changed.environment ?? "none"])];
     menu.offer([["", "Scene's own"], ...named.map((name) => [name, lastPart(name)]), [FROM_FILE, "From a file…"]]);
     menu.set(changed.environment ?? "");
-    const isDark = changed.environment ? changed.environment === "none" : !("intensity" in piece.own);
+    const isDark = changed.environment ? changed.environment === "none" : !("intensity" in doc.own);
     for (const slider of [...sliders, blur]) dim(slider, isDark);
     const isColour = !["transparent", "env", "photo"].includes(shown.background);
     backdrop.set(isColour ? "colour" : shown.background);

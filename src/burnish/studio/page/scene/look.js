@@ -33,13 +33,13 @@ function groundHeight({ changed, shown, change, picture }) {
   return { element, refresh };
 }
 
-export function lookPanel(shot) {
-  const { field, shown } = shot;
+export function lookPanel(context) {
+  const { field, shown } = context;
   const exposure = field({ name: "exposure", kind: "number", low: -6, high: 6 });
   const choices = offers.toneCurves.map((name) => [name, CURVE_NAMES[name] ?? name]);
   const curve = field({ name: "tonemap", kind: "segments", label: "Tone curve", choices });
   const ground = field({ name: "ground", kind: "bool", label: "Ground shadow" });
-  const height = groundHeight(shot);
+  const height = groundHeight(context);
   return {
     element: section("Look", exposure, curve, field({ name: "shadows", kind: "bool" }), ground, height.element),
     refresh() {

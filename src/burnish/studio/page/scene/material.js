@@ -3,7 +3,7 @@
 import { control, hexFromColor, sentence } from "../common/controls.js";
 import { button, html, show } from "../common/dom.js";
 import { offers } from "../common/link.js";
-import { change, piece } from "../common/piece.js";
+import { change, doc } from "../common/document.js";
 
 const MAIN_OF_PBR = ["base_color", "metallic", "roughness"];
 const MAIN_OF_OTHERS = 4;
@@ -62,7 +62,7 @@ export function materialPanel(redraw) {
         Object.entries(offers.presets).map((preset) => swatch(material, preset)),
       ),
       main.map(field),
-      Boolean(piece.patch) &&
+      Boolean(doc.patch) &&
         html("p.hint", {}, "Changes here are not saved in the patch. Make those in the Patch view."),
       maps.length > 0 &&
         html("p.hint", {}, `With maps for ${maps.map((map) => map.slice(0, -4).replaceAll("_", " ")).join(", ")}.`),

@@ -2,7 +2,7 @@
 
 import { html, show } from "../common/dom.js";
 import { call, latest } from "../common/link.js";
-import { piece } from "../common/piece.js";
+import { doc } from "../common/document.js";
 
 const MOST_WITHOUT_SEARCH = 12;
 
@@ -48,7 +48,7 @@ export function objectList({ onSelect, onHide }) {
   }
 
   const reload = latest(async () => {
-    query.hidden = piece.objects <= MOST_WITHOUT_SEARCH;
+    query.hidden = doc.objects <= MOST_WITHOUT_SEARCH;
     const found = await call("objects", { query: query.hidden ? "" : query.value });
     show(list, found.objects.map(row));
     more.hidden = !found.more;

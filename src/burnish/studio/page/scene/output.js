@@ -4,7 +4,7 @@ import { control, segments } from "../common/controls.js";
 import { button, download, html, section } from "../common/dom.js";
 import { call, cancel } from "../common/link.js";
 import { busy, modal } from "../common/notices.js";
-import { piece, stemOf } from "../common/piece.js";
+import { doc, stemOf } from "../common/document.js";
 import { kept } from "../common/state.js";
 
 const SCALES = [1, 2, 3].map((times) => [times, `${times}×`]);
@@ -40,11 +40,11 @@ export function outputPanel({ changed, settings, change, picture }) {
   }
 
   async function savePicture() {
-    const shot = asked();
-    const render = (report) => call("export", shot, report);
+    const context = asked();
+    const render = (report) => call("export", context, report);
     const isUp = traced && own.scale === 1 && JSON.stringify(traced.settings) === JSON.stringify(settings());
-    const answer = isUp ? traced : await busy(`Rendering ${shot.size.join(" × ")}`, render, () => cancel("export"));
-    if (answer) download(answer.file, `${stemOf(piece.name)}.png`);
+    const answer = isUp ? traced : await busy(`Rendering ${context.size.join(" × ")}`, render, () => cancel("export"));
+    if (answer) download(answer.file, `${stemOf(doc.name)}.png`);
   }
 
   async function copyRecipe() {

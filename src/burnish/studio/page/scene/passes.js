@@ -2,7 +2,7 @@
 
 import { segments } from "../common/controls.js";
 import { html } from "../common/dom.js";
-import { piece } from "../common/piece.js";
+import { doc } from "../common/document.js";
 
 const FAMILIES = {
   Picture: [["rgba"]],
@@ -28,13 +28,13 @@ export const familyOf = (pass) => Object.keys(FAMILIES).find((name) => FAMILIES[
 function whyBlack(pass) {
   if (pass === "emission") return "Black, because nothing in view gives off light of its own.";
   if (pass === "metallic") return "Black, because nothing in view is metal.";
-  if (pass.startsWith("direct") && !piece.lamps)
+  if (pass.startsWith("direct") && !doc.lamps)
     return "Black, because this scene has no lamps. The environment's light is in the two indirect parts.";
   return familyOf(pass) === "Light" ? "Black, because nothing in view reflects light in this way." : null;
 }
 
 export function passBar({ shown, change }) {
-  const firstOf = (family) => (family === "Light" && !piece.lamps ? "indirect_diffuse" : FAMILIES[family][0][0]);
+  const firstOf = (family) => (family === "Light" && !doc.lamps ? "indirect_diffuse" : FAMILIES[family][0][0]);
   const choices = Object.keys(FAMILIES).map((name) => [name, name]);
   const families = segments({ label: "Show", choices }, "", (family) => change({ shown: firstOf(family) }));
   const members = ["Light", "Passes"].map((label) =>

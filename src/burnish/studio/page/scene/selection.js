@@ -3,7 +3,7 @@
 import { html, section } from "../common/dom.js";
 import { call, latest, unlessCutOff } from "../common/link.js";
 import { busy } from "../common/notices.js";
-import { change, piece } from "../common/piece.js";
+import { change, doc } from "../common/document.js";
 import { kept } from "../common/state.js";
 import { materialPanel } from "./material.js";
 import { objectList } from "./objects.js";
@@ -44,10 +44,10 @@ function outline({ settings, picture }, selected) {
   return { layer, refresh, outdate };
 }
 
-export function selectionPanel(shot) {
-  const { picture, settings } = shot;
+export function selectionPanel(context) {
+  const { picture, settings } = context;
   const own = kept("selection", { index: /** @type {number | null} */ (null) });
-  const line = outline(shot, () => own.index);
+  const line = outline(context, () => own.index);
   const material = materialPanel(() => picture.redraw());
   const objects = objectList({
     onSelect: select,
@@ -78,7 +78,7 @@ export function selectionPanel(shot) {
     follow(isNew) {
       objects.reload();
       line.outdate();
-      select(isNew || (own.index ?? 0) >= piece.objects ? null : own.index);
+      select(isNew || (own.index ?? 0) >= doc.objects ? null : own.index);
     },
   };
 }

@@ -6,7 +6,7 @@ import { button, count, html } from "../common/dom.js";
 import { listen, offers } from "../common/link.js";
 import { Orbit } from "../common/orbit.js";
 import { Picture } from "../common/picture.js";
-import { onPiece, piece } from "../common/piece.js";
+import { onDocument, doc } from "../common/document.js";
 import { kept } from "../common/state.js";
 import { cameraPanel } from "./camera.js";
 import { contentsPanel } from "./contents.js";
@@ -17,13 +17,13 @@ import { passBar } from "./passes.js";
 import { selectionPanel } from "./selection.js";
 
 const USUAL = { rotation: 0, intensity: 1, tonemap: "neutral", shadows: true, shown: "rgba", time: 0 };
-const OF_ONE_PIECE = ["camera", "animation", "time", "ground_height"];
+const OF_ONE_DOCUMENT = ["camera", "animation", "time", "ground_height"];
 
 export function sceneView() {
-  // `changed` has the options of studio/shot.py that the user has set. The rest follow the scene.
+  // `changed` has the options of studio/settings.py that the user has set. The rest follow the scene.
   const own = kept("scene", { changed: /** @type {Record<string, any>} */ ({}), view: null });
   const { changed } = own;
-  const shown = /** @type {Record<string, any>} */ ({ ...USUAL, ...piece.own, ...changed });
+  const shown = /** @type {Record<string, any>} */ ({ ...USUAL, ...doc.own, ...changed });
   const settings = () => ({ ...changed, dressed: true, view: own.view });
   const picture = new Picture("picture", settings);
   const controls = form(shown, (name) => change({ [name]: shown[name] }));
@@ -41,38 +41,38 @@ export function sceneView() {
       else changed[name] = value;
     }
     const light = changed.environment ? { rotation: 0, intensity: 1 } : {};
-    Object.assign(shown, USUAL, piece.own, light, changed);
+    Object.assign(shown, USUAL, doc.own, light, changed);
     controls.refresh();
     for (const panel of panels) panel.refresh();
     picture.redraw();
   }
 
   /** What each panel works with. `shown` has every setting's value, whether the user or the scene gave it. */
-  const shot = { changed, shown, settings, change, field: controls.field, picture, orbit };
+  const context = { changed, shown, settings, change, field: controls.field, picture, orbit };
   const [selection, environment, output, passes] = [
-    selectionPanel(shot),
-    environmentPanel(shot),
-    outputPanel(shot),
-    passBar(shot),
+    selectionPanel(context),
+    environmentPanel(context),
+    outputPanel(context),
+    passBar(context),
   ];
   const counts = html("p.hint");
-  const aside = [contentsPanel(shot), selection, environment, lookPanel(shot), cameraPanel(shot), output];
+  const aside = [contentsPanel(context), selection, environment, lookPanel(context), cameraPanel(context), output];
   const panels = [...aside, passes];
 
   function follow(isNew) {
-    const gone = OF_ONE_PIECE.filter(
+    const gone = OF_ONE_DOCUMENT.filter(
       (name) =>
         isNew ||
-        (name === "camera" && changed.camera >= piece.cameras.length && piece.objects) ||
-        (name === "animation" && piece.objects && !piece.animations.some(([each]) => each === changed.animation)),
+        (name === "camera" && changed.camera >= doc.cameras.length && doc.objects) ||
+        (name === "animation" && doc.objects && !doc.animations.some(([each]) => each === changed.animation)),
     );
     for (const name of gone) delete changed[name];
-    counts.textContent = `${count(piece.objects, "object")}, ${count(piece.triangles, "triangle")}`;
+    counts.textContent = `${count(doc.objects, "object")}, ${count(doc.triangles, "triangle")}`;
     if (isNew) orbit.reset();
     else change({});
     selection.follow(isNew);
   }
-  onPiece((isNew) => (isNew || !element.hidden) && follow(isNew)); // a hidden view catches up when it is entered
+  onDocument((isNew) => (isNew || !element.hidden) && follow(isNew)); // a hidden view catches up when it is entered
   listen("environment", () => picture.redraw());
 
   const stage = html(".stage", {}, picture.element, selection.layer, captions(picture, passes.caption), passes.element);

@@ -1,4 +1,4 @@
-"""From what a tab has open and a shot, to the scene and the camera that are drawn."""
+"""From what a tab has open and its settings, to the scene and the camera that are drawn."""
 
 import dataclasses
 import threading
@@ -12,18 +12,18 @@ from burnish.scene import Camera, Environment, Ground, Scene, frame_scene
 from burnish.scene.camera import FOV
 from burnish.scene.skies import SKIES
 from burnish.scene.subject import Subject
-from burnish.studio.dressing import dressed
+from burnish.studio.cost import CostModel
+from burnish.studio.document import Shown
 from burnish.studio.folder import Folder
-from burnish.studio.shot import Shot, View
+from burnish.studio.overrides import with_overrides
+from burnish.studio.settings import Settings, View
 from burnish.studio.timeline import PATCH_TIME, Timeline
 from burnish.studio.watch import Watch
-from burnish.studio.weight import Scales
-from burnish.studio.workpiece import Shown
 
 _POSES_FRAMED = 12
 
 
-class Staged(NamedTuple):
+class BuiltScene(NamedTuple):
     scene: Scene
     camera: Camera
     view: View  # the like of the camera, for the user to orbit from
@@ -31,19 +31,23 @@ class Staged(NamedTuple):
     is_framed_apart: bool  # `burnish render` would frame this scene otherwise, so it must be given the view
 
 
-class Stager:
+class SceneBuilder:
     """Each step keeps its latest result, so that a moving camera is given the same scene again and again."""
 
-    def __init__(self, folder: Folder, scales: Scales) -> None:
-        self._folder, self._scales = folder, scales
+    def __init__(self, folder: Folder, costs: CostModel) -> None:
+        self._folder, self._costs = folder, costs
         self._one_at_a_time = threading.Lock()
         self._watch = Watch()
         self._environment = lru_cache(1)(self._read_environment)
-        self._posed, self._dressed, self._set = lru_cache(1)(_posed), lru_cache(1)(dressed), lru_cache(1)(_set)
+        self._posed, self._overridden, self._lit = (
+            lru_cache(1)(_posed),
+            lru_cache(1)(with_overrides),
+            lru_cache(1)(_in_surroundings),
+        )
         self._subject, self._framing = lru_cache(1)(self._measure), lru_cache(2)(frame_scene)
 
     def load_environment(self, name: str) -> None:
-        """Read the environment that later shots will name. After a bad file, the one before stays."""
+        """Read the environment that later pictures will name. After a bad file, the one before stays."""
         watch = self._watch
         try:
             self._environment(name)
@@ -52,36 +56,36 @@ class Stager:
             raise
 
     def environment_changed(self) -> bool:
-        """Whether its file has changed on disk. The next shot then reads it again."""
+        """Whether its file has changed on disk. The next picture then reads it again."""
         if not self._watch.has_changed():
             return False
         self._watch = Watch()
         self._environment.cache_clear()
         return True
 
-    def staged(self, shown: Shown, shot: Shot) -> Staged:
+    def build(self, shown: Shown, settings: Settings) -> BuiltScene:
         with self._one_at_a_time:
             plain, timeline = shown.scene, shown.timeline
-            scene = self._posed(plain, timeline, shot.animation, shot.time)
-            scene = self._dressed(scene, shown.dressings if shot.dressed else ())
-            light = scene.environment if shot.environment is None else self._environment(shot.environment)
-            scene = self._set(scene, light, shot.surroundings)
+            scene = self._posed(plain, timeline, settings.animation, settings.time)
+            scene = self._overridden(scene, shown.overrides if settings.dressed else ())
+            light = scene.environment if settings.environment is None else self._environment(settings.environment)
+            scene = self._lit(scene, light, settings.surroundings)
             # All of the motion and the hidden parts are framed, so that the camera stays put while those change.
-            subject, bounds = self._subject(shown._replace(dressings=()), shot.animation)
-            if shot.view:
-                return Staged(scene, shot.view.camera, shot.view, bounds, False)
-            if shot.camera is not None and shot.camera >= len(scene.cameras):
-                raise BurnishError(f"the scene has no camera {shot.camera}")
-            if own := scene.camera if shot.camera is None else scene.cameras[shot.camera]:
-                return Staged(scene, own, _view_like(own, bounds), bounds, False)
-            camera = self._framing(subject, shot.size)
-            view, hides = _view_like(camera, bounds), any(dressing.hidden for _, dressing in shown.dressings)
-            is_apart = hides or shot.animation is not None or self._scales.weigh(plain).is_heavy
-            return Staged(scene, view.camera if is_apart else camera, view, bounds, is_apart)
+            subject, bounds = self._subject(shown._replace(overrides=()), settings.animation)
+            if settings.view:
+                return BuiltScene(scene, settings.view.camera, settings.view, bounds, False)
+            if settings.camera is not None and settings.camera >= len(scene.cameras):
+                raise BurnishError(f"the scene has no camera {settings.camera}")
+            if own := scene.camera if settings.camera is None else scene.cameras[settings.camera]:
+                return BuiltScene(scene, own, _view_like(own, bounds), bounds, False)
+            camera = self._framing(subject, settings.size)
+            view, hides = _view_like(camera, bounds), any(override.hidden for _, override in shown.overrides)
+            is_apart = hides or settings.animation is not None or self._costs.estimate(plain).is_heavy
+            return BuiltScene(scene, view.camera if is_apart else camera, view, bounds, is_apart)
 
     def _measure(self, shown: Shown, animation: str | None) -> tuple[Subject, np.ndarray]:
         times = [0] if animation is None else np.linspace(0, shown.animations.get(animation, 0), _POSES_FRAMED).tolist()
-        subject = Subject(self._scales.sketch(_posed(shown.scene, shown.timeline, animation, time)) for time in times)
+        subject = Subject(self._costs.sketch(_posed(shown.scene, shown.timeline, animation, time)) for time in times)
         return subject, subject.bounds()
 
     def _read_environment(self, name: str) -> Environment | None:
@@ -101,20 +105,20 @@ def _posed(scene: Scene, timeline: Timeline | None, animation: str | None, time:
     return timeline.at(time) if timeline and animation == PATCH_TIME else scene.posed(animation, time)
 
 
-def _set(scene: Scene, environment: Environment | None, shot: Shot) -> Scene:
-    """The scene with the shot's light, background and ground."""
-    settings: dict[str, Any] = shot.scene_settings | {"ground": ground_of(scene, shot)}
-    light = environment and dataclasses.replace(environment, **shot.environment_settings)
+def _in_surroundings(scene: Scene, environment: Environment | None, settings: Settings) -> Scene:
+    """The scene with the chosen light, background and ground."""
+    settings: dict[str, Any] = settings.scene_settings | {"ground": ground_of(scene, settings)}
+    light = environment and dataclasses.replace(environment, **settings.environment_settings)
     return dataclasses.replace(scene, environment=light, **settings)
 
 
-def ground_of(scene: Scene, shot: Shot) -> bool | Ground:
-    if not (scene.ground if shot.ground is None else shot.ground):
+def ground_of(scene: Scene, settings: Settings) -> bool | Ground:
+    if not (scene.ground if settings.ground is None else settings.ground):
         return False
-    if shot.ground_height is None:
+    if settings.ground_height is None:
         return scene.ground or True
     return dataclasses.replace(
-        scene.ground if isinstance(scene.ground, Ground) else Ground(), height=shot.ground_height
+        scene.ground if isinstance(scene.ground, Ground) else Ground(), height=settings.ground_height
     )
 
 

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from burnish.scene import Camera, Scene, Texture
-from burnish.studio.annex import Annex
-from burnish.studio.easel import Easel, Run, Traced
-from burnish.studio.shot import Pace, Size
-from burnish.studio.weight import Scales
+from burnish.studio.cost import CostModel
+from burnish.studio.pass_renderer import PassRenderer, Traced, TraceKey
+from burnish.studio.render_process import RenderProcess
+from burnish.studio.settings import Pace, Size
 from burnish.studio.worker import Worker
 
 # Tells whoever asked for the current work what share of it is done.
@@ -23,7 +23,7 @@ report_progress: ContextVar[Callable[[float], Awaitable[None]]] = ContextVar("re
 _MOTION_SECONDS = 0.05
 _TILE_SECONDS = 0.06  # the longest that a new drag should wait for a refinement to give way
 _TRACE_SECONDS = 0.25  # between pictures, so that a fast device does not spend its time on sending them
-_TILES_AT_ONCE = 4  # a picture in one piece that is larger than this many goes to the annex
+_TILES_AT_ONCE = 4  # a picture in one piece that is larger than this many goes to the render process
 _FEWEST_PIXELS = 16_000
 _TRIANGLES_A_TILE_PIXEL = 8  # each tile goes through all triangles, so more of them call for larger tiles
 
@@ -46,59 +46,59 @@ class _Budget:
         return result
 
 
-class Painter:
+class Viewport:
     """Draws one view's pictures. Only work that is soon over goes to the device's thread, which all tabs share."""
 
-    def __init__(self, worker: Worker, scales: Scales) -> None:
-        self._worker, self._scales = worker, scales
-        self._easel, self._annex = Easel(worker.request), Annex(worker.request)
+    def __init__(self, worker: Worker, costs: CostModel) -> None:
+        self._worker, self._costs = worker, costs
+        self._renderer, self._process = PassRenderer(worker.request), RenderProcess(worker.request)
         self._motion, self._tile = _Budget(_MOTION_SECONDS), _Budget(_TILE_SECONDS)
 
     async def whole(self, scene: Scene, camera: Camera, size: Size, name: str, **options: Any) -> np.ndarray:
         """One pass, exactly as `burnish render` gives it."""
         if options.get("quality") != "traced":
-            return await self._on_easel("render", scene, camera, name, options | {"size": size})
-        run = Run("file", time.monotonic_ns())
+            return await self._run("render", scene, camera, name, options | {"size": size})
+        run = TraceKey("file", time.monotonic_ns())
         while (traced := await self.trace(scene, camera, size, name, run, **options)).samples < options["samples"]:
             await report_progress.get()(traced.samples / options["samples"])
         return traced.pixels
 
-    async def trace(self, scene: Scene, camera: Camera, size: Size, name: str, run: Run, **options: Any) -> Traced:
+    async def trace(self, scene: Scene, camera: Camera, size: Size, name: str, run: TraceKey, **options: Any) -> Traced:
         """A finer picture than the call before gave, if that had the same `run`, scene and options."""
-        step = partial(self._on_easel, "trace", scene, camera, name, options | {"size": size}, run)
+        step = partial(self._run, "trace", scene, camera, name, options | {"size": size}, run)
         end = time.monotonic() + _TRACE_SECONDS
         try:
             while (traced := await step()).samples < options["samples"] and time.monotonic() < end:
                 pass
         except asyncio.CancelledError:
-            self._easel.drop(run)
+            self._renderer.drop(run)
             raise
         return traced
 
-    async def paint(
+    async def draw(
         self, scene: Scene, camera: Camera, size: Size, name: str, pace: Pace = "resting", **options: Any
     ) -> np.ndarray:
         """One pass. In motion it may be smaller than `size`, and of a heavy scene it is a sketch."""
 
         async def timed(budget: _Budget, scene: Scene, camera: Camera, size: Size) -> np.ndarray:
-            job = partial(self._easel.render, scene, camera, name, options | {"size": size})
+            job = partial(self._renderer.render, scene, camera, name, options | {"size": size})
             return await self._worker.run(partial(budget.spend, math.prod(size), job))
 
         if pace == "moving":
             shrink = min(1, math.sqrt(self._motion.pixels / math.prod(size)))
-            sketch = await asyncio.to_thread(self._scales.sketch, scene, camera)
+            sketch = await asyncio.to_thread(self._costs.sketch, scene, camera)
             return await timed(self._motion, sketch, camera, (math.ceil(size[0] * shrink), math.ceil(size[1] * shrink)))
-        weight = self._scales.weigh(scene)
-        if weight.is_heavy or options.get("quality") == "traced":
+        cost = self._costs.estimate(scene)
+        if cost.is_heavy or options.get("quality") == "traced":
             return await self.whole(scene, camera, size, name, **options)
-        if _needs_one_piece(scene, camera):
+        if _needs_one_tile(scene, camera):
             if math.prod(size) > _TILES_AT_ONCE * self._tile.pixels and self._worker.device.adapter.is_cpu:
-                return await self._annex.call("render", scene, camera, name, options | {"size": size})
+                return await self._process.call("render", scene, camera, name, options | {"size": size})
             return await self.whole(scene, camera, size, name, **options)
-        self._annex.close()  # frees the memory of a scene that has gone
+        self._process.close()  # frees the memory of a scene that has gone
         (width, height), bands, top = size, [], 0
         while top < height:
-            side = math.isqrt(max(self._tile.pixels, int(weight.cost / _TRIANGLES_A_TILE_PIXEL)))
+            side = math.isqrt(max(self._tile.pixels, int(cost.total / _TRIANGLES_A_TILE_PIXEL)))
             rows, columns, tiles = _even_step(height - top, side), _even_step(width, side), []
             for left in range(0, width, columns):
                 part = min(columns, width - left), rows
@@ -109,16 +109,16 @@ class Painter:
         return np.vstack(bands)
 
     def close(self) -> None:
-        self._annex.close()
-        self._worker.leave(self._easel.close)
+        self._process.close()
+        self._worker.leave(self._renderer.close)
 
-    async def _on_easel(self, method: str, scene: Scene, *arguments: Any) -> Any:
-        if self._scales.weigh(scene).is_heavy:
-            return await self._annex.call(method, scene, *arguments)
-        return await self._worker.run(partial(getattr(self._easel, method), scene, *arguments))
+    async def _run(self, method: str, scene: Scene, *arguments: Any) -> Any:
+        if self._costs.estimate(scene).is_heavy:
+            return await self._process.call(method, scene, *arguments)
+        return await self._worker.run(partial(getattr(self._renderer, method), scene, *arguments))
 
 
-def _needs_one_piece(scene: Scene, camera: Camera) -> bool:
+def _needs_one_tile(scene: Scene, camera: Camera) -> bool:
     """Glass and a lens's blur see across tiles, and a photo spans them."""
     has_glass = any(item.material.values.get("transmission") for item in scene.objects)
     return has_glass or camera.aperture > 0 or isinstance(scene.background, Texture)

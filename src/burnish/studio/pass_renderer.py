@@ -10,7 +10,7 @@ from burnish.rendering import Frame, Renderer
 from burnish.scene import Camera, Scene
 
 
-class Run(NamedTuple):
+class TraceKey(NamedTuple):
     """Names a trace. One for each purpose can be under way at a time."""
 
     purpose: Literal["screen", "file"]
@@ -22,7 +22,7 @@ class Traced(NamedTuple):
     samples: int
 
 
-class Easel:
+class PassRenderer:
     def __init__(self, device: str | None = None) -> None:
         self._renderer = Renderer(device)
         self._traces: dict[str, tuple[object, Iterator[Frame]]] = {}  # by purpose
@@ -30,7 +30,7 @@ class Easel:
     def render(self, scene: Scene, camera: Camera, name: str, options: dict[str, Any]) -> np.ndarray:
         return getattr(self._renderer.render(scene, camera, passes=[name], **options), name)
 
-    def trace(self, scene: Scene, camera: Camera, name: str, options: dict[str, Any], run: Run) -> Traced:
+    def trace(self, scene: Scene, camera: Camera, name: str, options: dict[str, Any], run: TraceKey) -> Traced:
         """The next, finer picture of the trace `run`. Another run, or one that has ended, starts afresh."""
 
         def stop_if_dropped(*_: int) -> None:
@@ -48,7 +48,7 @@ class Easel:
             frame = next(frames)
         return Traced(getattr(frame, name), frame.samples or options["samples"])  # a data pass is whole at once
 
-    def drop(self, run: Run) -> None:
+    def drop(self, run: TraceKey) -> None:
         """Any thread may call this. The trace stops within a step, even in the middle of a sample."""
         self._traces.pop(run.purpose, None)
 

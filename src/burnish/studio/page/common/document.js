@@ -1,4 +1,4 @@
-// What this tab has open, as studio/workpiece.py last described it, and the changes that are on their way there.
+// What this tab has open, as studio/document.py last described it, and the changes that are on their way there.
 
 import { download } from "./dom.js";
 import { call, CutOffError, listen, offers, status, unlessCutOff } from "./link.js";
@@ -9,22 +9,22 @@ const MILLISECONDS_OF_PATIENCE = 200;
 const EDITS = ["edit_patch", "edit_material", "hide"];
 
 /** @type {{ work: Work | null, unanswered: { name: string, options: object }[] }} */
-const own = kept("piece", { work: null, unanswered: [] });
+const own = kept("document", { work: null, unanswered: [] });
 const listeners = [];
 
-/** @type {Piece} It is there once `resumed` has resolved. */
-export let piece;
+/** @type {Doc} It is there once `resumed` has resolved. */
+export let doc;
 export const isNewTab = !own.work;
 export const isScene = (file) => ["model", "patch"].includes(file?.kind);
 
 /** `listener(isNew)` hears of every change. `isNew` says that another file was opened. */
-export const onPiece = (listener) => listeners.push(listener);
+export const onDocument = (listener) => listeners.push(listener);
 
-export function setPiece(state, isNew = false) {
-  const fresh = state.warnings.filter((warning) => isNew || !piece?.warnings.includes(warning));
+export function setDocument(state, isNew = false) {
+  const fresh = state.warnings.filter((warning) => isNew || !doc?.warnings.includes(warning));
   if (fresh.length) notify(fresh.join("\n"), "warning");
   if (state.news) notify(state.news, "warning");
-  piece = { ...state, news: undefined };
+  doc = { ...state, news: undefined };
   for (const listener of listeners) listener(isNew);
 }
 
@@ -33,7 +33,7 @@ let queue = Promise.resolve();
 let last;
 
 /**
- * Change the piece, after the changes before it. One that still waits is replaced by the next with the same `key`.
+ * Change the document, after the changes before it. One that still waits is replaced by the next with the same `key`.
  * @param {string | null} key
  */
 export function change(name, options, key = null) {
@@ -72,22 +72,22 @@ export function unsaved() {
 export const stemOf = (name) => name?.replace(/^.*\/|\.\w+$/g, "") ?? "burnish";
 export const downloadUnsaved = () => unsaved().forEach(([name, text]) => download(new Blob([text]), name));
 
-async function replacePiece(label, name, options) {
+async function replaceDocument(label, name, options) {
   await queue;
   const losses = [
-    piece?.patch?.changed && "The open patch has unsaved edits.",
+    doc?.patch?.changed && "The open patch has unsaved edits.",
     own.work?.script && "Materials that you changed, and objects that you hid, go back to how the file has them.",
   ].filter(Boolean);
   if (losses.length && !(await confirm("Discard your edits?", losses.join(" "), "Discard"))) return false;
   const state = await busy(label, () => change(name, options));
-  if (piece) clearErrors();
-  setPiece(state, true);
+  if (doc) clearErrors();
+  setDocument(state, true);
   return true;
 }
 
 /** Null opens the demo. Both resolve to false if the user would rather keep what is open. */
-export const openPiece = (name) => replacePiece(`Opening ${name ?? "the demo"}`, "open", { name });
-export const newPatch = (options) => replacePiece("Starting a patch", "new_patch", options);
+export const openDocument = (name) => replaceDocument(`Opening ${name ?? "the demo"}`, "open", { name });
+export const newPatch = (options) => replaceDocument("Starting a patch", "new_patch", options);
 
 /** Give a new socket the tab's work. Edits that got no answer are sent once more, and never a third time. */
 async function restore(work) {
@@ -95,13 +95,13 @@ async function restore(work) {
   let state = await call("restore", { work });
   for (const { name, options } of edits) await call(name, options).catch(complain);
   if (edits.length) state = await call("restore", { work: own.work });
-  setPiece(state);
+  setDocument(state);
 }
 
 async function resume() {
   try {
     if (own.work) return await busy("Restoring your work", () => (queue = restore(own.work)));
-    if (isScene(offers.first)) return await openPiece(offers.first?.name);
+    if (isScene(offers.first)) return await openDocument(offers.first?.name);
   } catch (error) {
     if (error instanceof CutOffError) return;
     complain(error);
@@ -109,11 +109,11 @@ async function resume() {
   } finally {
     queue = queue.catch(() => {});
   }
-  setPiece(await call("open"), true);
+  setDocument(await call("open"), true);
 }
 
 listen("work", (work) => (own.work = work));
-listen("piece", setPiece);
+listen("piece", setDocument);
 listen("status", () => status === "joined" && resume());
-export const resumed = new Promise(onPiece);
+export const resumed = new Promise(onDocument);
 resume();

@@ -1,4 +1,4 @@
-"""An easel in a process of its own, for long pictures: a device cannot be interrupted, but a process can be ended."""
+"""A renderer in its own process, for long pictures: a device cannot be interrupted, but a process can be ended."""
 
 import asyncio
 import os
@@ -11,13 +11,13 @@ from typing import IO, Any
 
 from burnish.errors import BurnishError
 from burnish.scene import Scene
-from burnish.studio.easel import Easel
+from burnish.studio.pass_renderer import PassRenderer
 
 # A stale picture of a scene that is already on the device gets this long to end, which saves putting it there again.
 _SECONDS_OF_GRACE = 2.0
 
 
-class Annex:
+class RenderProcess:
     def __init__(self, device: str | None) -> None:
         self._device = device
         self._process: subprocess.Popen[bytes] | None = None
@@ -25,7 +25,7 @@ class Annex:
         self._turn = asyncio.Lock()
 
     async def call(self, method: str, scene: Scene, *arguments: Any) -> Any:
-        """What `Easel.method(scene, *arguments)` gives. If this is cancelled, the work stops."""
+        """What `PassRenderer.method(scene, *arguments)` gives. If this is cancelled, the work stops."""
         await self._turn.acquire()
         is_warm = scene is self._scene
         process = self._process = self._process or self._start()
@@ -73,9 +73,9 @@ def _reap(process: "subprocess.Popen[bytes]") -> None:
         pass
 
 
-def _answer(easel: Easel, method: str, arguments: tuple[Any, ...], answers: IO[bytes]) -> None:
+def _answer(renderer: PassRenderer, method: str, arguments: tuple[Any, ...], answers: IO[bytes]) -> None:
     try:
-        answer = getattr(easel, method)(*arguments)
+        answer = getattr(renderer, method)(*arguments)
     except Exception as error:
         answer = BurnishError(str(error) if isinstance(error, BurnishError) else f"{type(error).__name__}: {error}")
     pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)
@@ -89,12 +89,12 @@ def _serve(device: str | None = None) -> None:
         os.nice(10)  # sketches and other tabs come first
     # Drawing has its own thread, so that this one sees the studio go even in the middle of a picture.
     drawing, scene = ThreadPoolExecutor(1), None
-    easel = drawing.submit(Easel, device).result()
+    renderer = drawing.submit(PassRenderer, device).result()
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
             method, sent, arguments = pickle.load(sys.stdin.buffer)
             scene = sent or scene
-            drawing.submit(_answer, easel, method, (scene, *arguments), answers)
+            drawing.submit(_answer, renderer, method, (scene, *arguments), answers)
     os._exit(0)
 
 

@@ -10,8 +10,8 @@ from burnish.patch.pins import WRITTEN, Wire
 from burnish.patch.registry import NODE_TYPES
 from burnish.scene import Ground, Material, Mesh, Scene, SceneObject, Texture
 from burnish.scene.material import MAP_SLOTS, settings_for
+from burnish.studio.cost import SceneCost
 from burnish.studio.editor import Editor
-from burnish.studio.weight import Weight
 
 _MOST_VALUES_SHOWN = 8
 _MOST_VALUES_TYPED = 1000
@@ -36,8 +36,8 @@ def material(given: Material) -> dict[str, Any]:
     }
 
 
-def scene(given: Scene, weight: Weight) -> dict[str, Any]:
-    """What the scene holds and offers. `own` has its values for the controls that a shot may override."""
+def scene(given: Scene, cost: SceneCost) -> dict[str, Any]:
+    """What the scene holds and offers. `own` has its values for the controls that the settings may override."""
     own = {
         "background": "photo" if isinstance(given.background, Texture) else given.background,
         "blur": given.background_blur,
@@ -48,9 +48,9 @@ def scene(given: Scene, weight: Weight) -> dict[str, Any]:
     if given.environment:
         own |= {"rotation": given.environment.rotation, "intensity": given.environment.intensity}
     return {
-        "objects": weight.objects,
-        "triangles": weight.triangles,
-        "heavy": weight.is_heavy,
+        "objects": cost.objects,
+        "triangles": cost.triangles,
+        "heavy": cost.is_heavy,
         "lamps": len(given.lights),
         "cameras": [camera.name for camera in given.cameras],
         "warnings": given.warnings,
@@ -72,7 +72,7 @@ def catalogue() -> dict[str, Any]:
     return {name: node_type(given) for name, given in node_types().items()}
 
 
-def graph(editor: Editor, weight: Weight, refusal: BurnishError | None = None) -> dict[str, Any]:
+def graph(editor: Editor, cost: SceneCost, refusal: BurnishError | None = None) -> dict[str, Any]:
     patch, error = editor.patch, refusal or editor.error
     lengths, layout = patch.lengths, patch.layout
     nodes = [
@@ -83,7 +83,7 @@ def graph(editor: Editor, weight: Weight, refusal: BurnishError | None = None) -
     return {
         "nodes": nodes,
         "error": error and {"text": str(error)} | place,
-        "heaviest": _heaviest(editor, weight) if weight.is_heavy and not editor.error else None,
+        "heaviest": _heaviest(editor, cost) if cost.is_heavy and not editor.error else None,
         "conflict": editor.conflict,
         "changed": editor.is_changed,
         "canUndo": bool(editor.past),
@@ -91,11 +91,11 @@ def graph(editor: Editor, weight: Weight, refusal: BurnishError | None = None) -
     }
 
 
-def _heaviest(editor: Editor, weight: Weight) -> str | None:
+def _heaviest(editor: Editor, cost: SceneCost) -> str | None:
     """The node to lighten: the first with the longest spread, or else the largest shape or model."""
     lengths = editor.patch.lengths
     longest = max(lengths, key=lengths.__getitem__)
-    if lengths[longest] > 1 and weight.triangles / lengths[longest] < _USUAL_SHAPE:
+    if lengths[longest] > 1 and cost.triangles / lengths[longest] < _USUAL_SHAPE:
         return longest
     types = {name: NODE_TYPES[table["type"]] for name, table in editor.patch.nodes.items() if name in lengths}
     shapes = [name for name, node_type in types.items() if node_type.output in ("mesh", "model")]

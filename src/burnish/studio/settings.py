@@ -47,10 +47,10 @@ class View(msgspec.Struct, frozen=True, omit_defaults=True):
         return Camera.orthographic(self.eye, self.target, self.height)
 
 
-class Shot(Request, kw_only=True, frozen=True):
+class Settings(Request, kw_only=True, frozen=True):
     """None leaves a setting as the scene has it."""
 
-    dressed: bool = False  # with what was changed by hand
+    dressed: bool = False  # with the overrides: what was changed by hand
     view: View | None = None
     camera: Annotated[int, msgspec.Meta(ge=0)] | None = None  # one of the scene's, unless there is a `view`
     animation: str | None = None
@@ -77,10 +77,10 @@ class Shot(Request, kw_only=True, frozen=True):
         return options
 
     @property
-    def surroundings(self) -> "Shot":
+    def surroundings(self) -> "Settings":
         """Only what changes the scene round the objects."""
         names = ("rotation", "intensity", "background", "blur", "ground", "ground_height")
-        return Shot(size=(1, 1), **{name: getattr(self, name) for name in names})
+        return Settings(size=(1, 1), **{name: getattr(self, name) for name in names})
 
     @property
     def scene_settings(self) -> dict[str, Any]:

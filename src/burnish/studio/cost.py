@@ -17,40 +17,42 @@ _GPU_SPEED = 50
 _FEWEST_SKETCHED = 32  # so that a model of a few large parts keeps them all
 
 
-class Weight(NamedTuple):
+class SceneCost(NamedTuple):
     objects: int
     triangles: int
-    cost: float
+    total: float
 
     @property
     def is_heavy(self) -> bool:
-        return self.cost > _HEAVY
+        return self.total > _HEAVY
 
 
-class Scales:
-    """Weighs for one device, and remembers the latest scenes, which are never changed."""
+class CostModel:
+    """Estimates for one device, and remembers the latest scenes, which are never changed."""
 
     def __init__(self, is_cpu: bool) -> None:
         self._speed = 1 if is_cpu else _GPU_SPEED
-        self.weigh = lru_cache(2)(self._weigh)
+        self.estimate = lru_cache(2)(self._estimate)
         self._places = lru_cache(1)(_places)
         self._thinned = lru_cache(_FEWEST_SKETCHED)(_thinned)
 
-    def _weigh(self, scene: Scene) -> Weight:
+    def _estimate(self, scene: Scene) -> SceneCost:
         uses = Counter(item.mesh for item in scene.objects)
         triangles = sum(len(mesh.indices) * count for mesh, count in uses.items())
-        return Weight(len(scene.objects), triangles, triangles / self._speed + _COST_OF_AN_OBJECT * len(scene.objects))
+        return SceneCost(
+            len(scene.objects), triangles, triangles / self._speed + _COST_OF_AN_OBJECT * len(scene.objects)
+        )
 
     def sketch(self, scene: Scene, camera: Camera | None = None) -> Scene:
         """The scene itself unless it is heavy, and otherwise some of its objects, or some of their triangles."""
-        weight = self.weigh(scene)
-        if not weight.is_heavy:
+        cost = self.estimate(scene)
+        if not cost.is_heavy:
             return scene
         # At random, because every nth object of a grid may lie in one row; but first those that the camera faces.
-        order = np.random.default_rng(0).permutation(weight.objects)
+        order = np.random.default_rng(0).permutation(cost.objects)
         if camera:
             order = order[np.argsort(~_is_faced(self._places(scene), camera)[order], kind="stable")]
-        count = max(_FEWEST_SKETCHED, int(weight.objects * _SKETCH / weight.cost))
+        count = max(_FEWEST_SKETCHED, int(cost.objects * _SKETCH / cost.total))
         objects = [scene.objects[index].alone() for index in np.sort(order[:count])]
         step = round(sum(len(item.mesh.indices) for item in objects) / self._speed / _SKETCH)
         if step > 1:

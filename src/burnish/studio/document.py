@@ -12,25 +12,25 @@ from burnish.files import read_text
 from burnish.parameters import Parameter
 from burnish.patch import Patch, PatchError
 from burnish.scene import Scene
-from burnish.studio import describing
-from burnish.studio.dressing import Dressing, Fitted, fitted, names_of
+from burnish.studio import descriptions
+from burnish.studio.cost import CostModel
 from burnish.studio.editor import ConflictError, Draft, Editor
 from burnish.studio.folder import Folder, kind_of
 from burnish.studio.model_file import Choices, ModelFile
-from burnish.studio.shot import converted
+from burnish.studio.overrides import IndexedOverrides, Override, matching, names_of
+from burnish.studio.settings import converted
 from burnish.studio.timeline import PATCH_SECONDS, PATCH_TIME, Timeline
-from burnish.studio.weight import Scales
 
 _STARTER = Path(__file__).parent / "starter.toml"
 _MOST_OBJECTS_LISTED = 200
 
 
-class Work(msgspec.Struct):
-    """All that the page must keep to have a workpiece made again. Names start from the studio's folder."""
+class DocumentState(msgspec.Struct):
+    """All that the page must keep to have a document made again. Names start from the studio's folder."""
 
     name: str | None
     choices: Choices
-    dressings: list[Dressing]
+    overrides: list[Override]
     patch: Draft | None
     folder: str  # that the patch's paths start from
 
@@ -39,7 +39,7 @@ class Shown(NamedTuple):
     """Scenes are replaced and never changed, because the device's thread may be reading one."""
 
     scene: Scene  # as it was read or evaluated
-    dressings: Fitted = ()
+    overrides: IndexedOverrides = ()
     timeline: Timeline | None = None
 
     @property
@@ -47,12 +47,12 @@ class Shown(NamedTuple):
         return ({PATCH_TIME: PATCH_SECONDS} if self.timeline else {}) | self.scene.animations
 
 
-class Workpiece:
-    def __init__(self, folder: Folder, scales: Scales) -> None:
-        self._folder, self._scales = folder, scales
+class Document:
+    def __init__(self, folder: Folder, costs: CostModel) -> None:
+        self._folder, self._costs = folder, costs
         self.source: Editor | ModelFile | None = None  # None for the demo
         self.shown = Shown(Scene())
-        self._dressings: list[Dressing] = []
+        self._overrides: list[Override] = []
 
     @property
     def editor(self) -> Editor | None:
@@ -72,10 +72,10 @@ class Workpiece:
         return self._folder.name(self.path) if self.path else None
 
     @property
-    def work(self) -> Work:
+    def work(self) -> DocumentState:
         editor, choices = self.editor, self.model.choices if self.model else Choices()
         folder = self._folder.name(editor.folder) if editor else "."
-        return Work(self.name, choices, self._dressings, editor.draft if editor else None, folder)
+        return DocumentState(self.name, choices, self._overrides, editor.draft if editor else None, folder)
 
     def open(self, name: str | None = None) -> dict[str, Any]:
         if name is None:
@@ -87,23 +87,23 @@ class Workpiece:
 
     def restore(self, work: Any) -> dict[str, Any]:
         """Go on with what an earlier socket left. A file that cannot be read now is waited for."""
-        kept = converted(work, Work, "cannot restore this tab's work")
+        kept = converted(work, DocumentState, "cannot restore this tab's work")
         path = None if kept.name is None else self._folder.path(kept.name)
         if kept.patch is None:
             return self._show(
-                ModelFile(path, kept.choices, self._folder.reach_of(path.parent)) if path else None, kept.dressings
+                ModelFile(path, kept.choices, self._folder.reach_of(path.parent)) if path else None, kept.overrides
             )
         folder = self._folder.path(kept.folder)
         editor = Editor.resume(kept.patch, folder, self._folder.reach_of(folder), path)
         news = _caught_up(editor)
-        return self._show(editor, kept.dressings) | news
+        return self._show(editor, kept.overrides) | news
 
     def choose(self, **choices: Any) -> dict[str, Any]:
         """Read the open model again, with another of its scenes, variants or up axes."""
         if self.model is None:
             raise BurnishError("no model is open")
         wanted = converted(self.model.options | choices, Choices, "cannot choose that")
-        return self._show(self._readable(self.model.path, wanted), self._dressings)
+        return self._show(self._readable(self.model.path, wanted), self._overrides)
 
     def new_patch(self, blank: bool = False, animation: str | None = None, time: float = 0) -> dict[str, Any]:
         """A patch with only its output; or else one round the open model, in the pose given; or else the starter."""
@@ -130,7 +130,7 @@ class Workpiece:
                 editor.apply(steps, gesture)
             except PatchError as refusal:
                 return self._state(refusal) | {"refused": True}
-        return self._show(editor, self._dressings)
+        return self._show(editor, self._overrides)
 
     def save_patch(
         self, places: dict[str, list[float]], name: str | None = None, overwrite: bool = False
@@ -151,16 +151,16 @@ class Workpiece:
         """The new state if files have changed on disk, and otherwise None."""
         if self.editor and self.editor.was_saved_outside:
             news = _caught_up(self.editor)
-            return self._show(self.editor, self._dressings) | news
+            return self._show(self.editor, self._overrides) | news
         if self.source and self.source.watch.has_changed():
             self.source.reread()
-            return self._show(self.source, self._dressings)
+            return self._show(self.source, self._overrides)
         return None
 
     def objects(self, query: str = "") -> dict[str, Any]:
         """The first objects whose titles hold `query`, and whether there are more."""
-        scene, hidden = self.shown.scene, {index for index, dressing in self.shown.dressings if dressing.hidden}
-        titles = enumerate(describing.title(item, index) for index, item in enumerate(scene.objects))
+        scene, hidden = self.shown.scene, {index for index, override in self.shown.overrides if override.hidden}
+        titles = enumerate(descriptions.title(item, index) for index, item in enumerate(scene.objects))
         matches = ((index, title) for index, title in titles if query.casefold() in title.casefold())
         rows = [
             {"index": index, "name": title, "hidden": index in hidden}
@@ -169,32 +169,32 @@ class Workpiece:
         return {"objects": rows, "more": next(matches, None) is not None}
 
     def material(self, index: int) -> dict[str, Any]:
-        dressing, item = self._dressing(index), self.shown.scene.objects[index]
-        about = {"index": index, "name": item.name, "title": describing.title(item, index)}
-        changes = {"preset": dressing.preset, "changed": dressing.changes_material, "hidden": dressing.hidden}
-        return about | changes | describing.material(dressing.on(item.material))
+        override, item = self._override_of(index), self.shown.scene.objects[index]
+        about = {"index": index, "name": item.name, "title": descriptions.title(item, index)}
+        changes = {"preset": override.preset, "changed": override.changes_material, "hidden": override.hidden}
+        return about | changes | descriptions.material(override.on(item.material))
 
     def edit_material(self, index: int, preset: str | None = None, values: Any = None) -> dict[str, Any]:
         """Apply a preset, or change some settings, or with neither go back to the file's material."""
-        before = self._dressing(index)
+        before = self._override_of(index)
         if values and not preset:
-            return self._dress(index, msgspec.structs.replace(before, values=before.values | values))
-        return self._dress(index, msgspec.structs.replace(before, preset=preset, values={}))
+            return self._set_override(index, msgspec.structs.replace(before, values=before.values | values))
+        return self._set_override(index, msgspec.structs.replace(before, preset=preset, values={}))
 
     def hide(self, index: int, hidden: bool) -> dict[str, Any]:
-        return self._dress(index, msgspec.structs.replace(self._dressing(index), hidden=bool(hidden)))
+        return self._set_override(index, msgspec.structs.replace(self._override_of(index), hidden=bool(hidden)))
 
-    def _dressing(self, index: Any) -> Dressing:
-        scene, dressings, _ = self.shown
+    def _override_of(self, index: Any) -> Override:
+        scene, overrides, _ = self.shown
         Parameter("the object's index", "integer", 0, "", 0, len(scene.objects) - 1).check(index)
-        return dict(dressings).get(index) or Dressing(*next(islice(names_of(scene), index, None)))
+        return dict(overrides).get(index) or Override(*next(islice(names_of(scene), index, None)))
 
-    def _dress(self, index: int, dressing: Dressing) -> dict[str, Any]:
+    def _set_override(self, index: int, override: Override) -> dict[str, Any]:
         scene = self.shown.scene
-        dressing.on(scene.objects[index].material)  # refuses before anything changes
-        others = [each for each in self._dressings if (each.name, each.nth) != (dressing.name, dressing.nth)]
-        self._dressings = [*others, dressing] if dressing.changes_material or dressing.hidden else others
-        self.shown = self.shown._replace(dressings=fitted(self._dressings, scene))
+        override.on(scene.objects[index].material)  # refuses before anything changes
+        others = [each for each in self._overrides if (each.name, each.nth) != (override.name, override.nth)]
+        self._overrides = [*others, override] if override.changes_material or override.hidden else others
+        self.shown = self.shown._replace(overrides=matching(self._overrides, scene))
         return self.material(index)
 
     def _open_editor(self) -> Editor:
@@ -202,23 +202,23 @@ class Workpiece:
             raise BurnishError("no patch is open")
         return self.editor
 
-    def _show(self, source: Editor | ModelFile | None, dressings: list[Dressing]) -> dict[str, Any]:
+    def _show(self, source: Editor | ModelFile | None, overrides: list[Override]) -> dict[str, Any]:
         scene = source.scene if source else demo_scene()
-        self.source, self._dressings = source, dressings
-        self.shown = Shown(scene, fitted(dressings, scene), self.editor.timeline if self.editor else None)
+        self.source, self._overrides = source, overrides
+        self.shown = Shown(scene, matching(overrides, scene), self.editor.timeline if self.editor else None)
         return self._state()
 
     def _state(self, refusal: PatchError | None = None) -> dict[str, Any]:
         scene, source, editor, model = self.shown.scene, self.source, self.editor, self.model
-        weight = self._scales.weigh(scene)
-        return describing.scene(scene, weight) | {
+        cost = self._costs.estimate(scene)
+        return descriptions.scene(scene, cost) | {
             "name": self.name,
             "animations": list(self.shown.animations.items()),
             "files": self._names(source.watch.found) if source else [],
             "missing": self._names(source.watch.missing) if source else [],
             "model": model and model.offers | {"choices": model.choices, "error": model.error and str(model.error)},
             "patch": editor
-            and describing.graph(editor, weight, refusal) | {"folder": self._folder.name(editor.folder)},
+            and descriptions.graph(editor, cost, refusal) | {"folder": self._folder.name(editor.folder)},
         }
 
     def _names(self, paths: list[Path]) -> list[str]:

@@ -14,7 +14,7 @@ from burnish.scene.material import settings_for
 from burnish.scene.presets import preset as preset_material
 
 
-class Dressing(msgspec.Struct, frozen=True, eq=False):
+class Override(msgspec.Struct, frozen=True, eq=False):
     """The changes to one object: perhaps a preset in place of its material, then some settings.
 
     It names its object, so that it finds it again in a file that was reloaded or a patch that was edited.
@@ -37,7 +37,7 @@ class Dressing(msgspec.Struct, frozen=True, eq=False):
         return base.replace(**self.values)
 
 
-Fitted = tuple[tuple[int, Dressing], ...]  # each with its object's index
+IndexedOverrides = tuple[tuple[int, Override], ...]  # each with its object's index
 
 
 def names_of(scene: Scene) -> Iterator[tuple[str, int]]:
@@ -48,10 +48,10 @@ def names_of(scene: Scene) -> Iterator[tuple[str, int]]:
         seen[item.name] += 1
 
 
-def fitted(dressings: list[Dressing], scene: Scene) -> Fitted:
+def matching(overrides: list[Override], scene: Scene) -> IndexedOverrides:
     """Those that suit an object of the scene. The others wait, as Undo may bring their objects back."""
-    by_name, found = {(each.name, each.nth): each for each in dressings}, []
-    for index, name in enumerate(names_of(scene) if dressings else ()):
+    by_name, found = {(each.name, each.nth): each for each in overrides}, []
+    for index, name in enumerate(names_of(scene) if overrides else ()):
         if name in by_name:
             with suppress(BurnishError):
                 by_name[name].on(scene.objects[index].material)
@@ -59,13 +59,13 @@ def fitted(dressings: list[Dressing], scene: Scene) -> Fitted:
     return tuple(found)
 
 
-def dressed(scene: Scene, dressings: Fitted) -> Scene:
-    if not dressings:
+def with_overrides(scene: Scene, overrides: IndexedOverrides) -> Scene:
+    if not overrides:
         return scene
     objects = list(scene.objects)
-    for index, dressing in dressings:
+    for index, override in overrides:
         if index >= len(objects):  # a patch may have fewer objects at another time
             break
         objects[index] = item = objects[index].alone()
-        item.material, item.visible = dressing.on(item.material), item.visible and not dressing.hidden
+        item.material, item.visible = override.on(item.material), item.visible and not override.hidden
     return dataclasses.replace(scene, objects=objects)
