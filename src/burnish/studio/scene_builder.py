@@ -107,9 +107,9 @@ def _posed(scene: Scene, timeline: Timeline | None, animation: str | None, time:
 
 def _in_surroundings(scene: Scene, environment: Environment | None, settings: Settings) -> Scene:
     """The scene with the chosen light, background and ground."""
-    settings: dict[str, Any] = settings.scene_settings | {"ground": ground_of(scene, settings)}
+    changes: dict[str, Any] = settings.scene_settings | {"ground": ground_of(scene, settings)}
     light = environment and dataclasses.replace(environment, **settings.environment_settings)
-    return dataclasses.replace(scene, environment=light, **settings)
+    return dataclasses.replace(scene, environment=light, **changes)
 
 
 def ground_of(scene: Scene, settings: Settings) -> bool | Ground:
