@@ -89,6 +89,7 @@ class Options(Checked):
     clamp: float | None = setting("number", None, "The most radiance that one traced path may add.", 1e-30)
     time_limit: float | None = setting("number", None, "Seconds after which a traced picture stops refining.", 0)
     progress: Any = None  # called with (done, total) while a picture is traced
+    is_preview = False  # no option: see interactive.py
 
     def __post_init__(self) -> None:
         self.size = None if self.size is None else checked_size(self.size)

@@ -31,6 +31,8 @@ class Renderer:
     bytes: by default a quarter of the device's memory. The options of every method are those of docs/rendering.md.
     """
 
+    _scenes_kept = 4  # on the device at once
+
     def __init__(self, device: str | int | None = None, *, asset_budget: int | None = None) -> None:
         self._asset_budget = None if asset_budget is None else _ASSET_BUDGET.check(asset_budget)
         self._device: Device = open_device(device)
@@ -38,7 +40,7 @@ class Renderer:
         self._forget()
 
     def _forget(self) -> None:
-        self._residence = Residence(self._device, self._asset_budget)
+        self._residence = Residence(self._device, self._asset_budget, self._scenes_kept)
         self._queue = RasterQueue(self._device)
 
     def close(self) -> None:

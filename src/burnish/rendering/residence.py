@@ -14,8 +14,6 @@ from burnish.rendering.traced import PathIntegrator
 from burnish.rendering.workspace import Workspace
 from burnish.scene import Scene
 
-SCENES_KEPT = 4
-
 
 class Integrators:
     """A scene on the device, with what draws it. Each integrator is made when it is first asked for."""
@@ -57,8 +55,9 @@ class Resident:
 
 
 class Residence:
-    def __init__(self, device: Device, asset_budget: int | None) -> None:
+    def __init__(self, device: Device, asset_budget: int | None, scenes_kept: int) -> None:
         self._device, self._cache, self._workspace = device, AssetCache(device, asset_budget), Workspace(device)
+        self._scenes_kept = scenes_kept
         self._residents: list[Resident] = []  # the most recently used last
 
     def of(self, scene: Scene) -> Resident:
@@ -73,7 +72,7 @@ class Residence:
             else:
                 alive.append(resident)
         if not spare:
-            is_full = len(alive) >= SCENES_KEPT
+            is_full = len(alive) >= self._scenes_kept
             spare = [alive.pop(0) if is_full else Resident(self._device, self._cache, self._workspace)]
         spare[-1].scene = weakref.ref(scene)
         self._residents = [*alive, spare[-1]]

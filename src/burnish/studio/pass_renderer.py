@@ -1,12 +1,13 @@
-"""The two things that the studio asks of a Renderer, on the device's thread or in a process of their own."""
+"""What the studio asks of a renderer, one pass at a time, on the device's thread or in a process of their own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from burnish.errors import BurnishError
-from burnish.rendering import Frame, Renderer
+from burnish.rendering import Frame
+from burnish.rendering.interactive import InteractiveRenderer
 from burnish.scene import Camera, Scene
 
 
@@ -24,11 +25,21 @@ class Traced(NamedTuple):
 
 class PassRenderer:
     def __init__(self, device: str | None = None) -> None:
-        self._renderer = Renderer(device)
+        self._renderer = InteractiveRenderer(device)
         self._traces: dict[str, tuple[object, Iterator[Frame]]] = {}  # by purpose
 
     def render(self, scene: Scene, camera: Camera, name: str, options: dict[str, Any]) -> np.ndarray:
         return getattr(self._renderer.render(scene, camera, passes=[name], **options), name)
+
+    def preview(self, scene: Scene, camera: Camera, name: str, options: dict[str, Any]) -> np.ndarray:
+        return getattr(self._renderer.render_preview(scene, camera, passes=[name], **options), name)
+
+    def tiles(
+        self, scene: Scene, camera: Camera, name: str, options: dict[str, Any], side: Callable[[], int]
+    ) -> Iterator[tuple[int, np.ndarray]]:
+        """After each tile, the number of its pixels and the picture so far."""
+        for count, frame in self._renderer.render_tiles(scene, camera, side, passes=[name], **options):
+            yield count, getattr(frame, name)
 
     def trace(self, scene: Scene, camera: Camera, name: str, options: dict[str, Any], run: TraceKey) -> Traced:
         """The next, finer picture of the trace `run`. Another run, or one that has ended, starts afresh."""

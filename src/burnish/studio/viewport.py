@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from burnish.scene import Camera, Scene, Texture
+from burnish.scene import Camera, Scene
 from burnish.studio.cost import CostModel
 from burnish.studio.pass_renderer import PassRenderer, Traced, TraceKey
 from burnish.studio.render_process import RenderProcess
@@ -23,27 +23,28 @@ report_progress: ContextVar[Callable[[float], Awaitable[None]]] = ContextVar("re
 _MOTION_SECONDS = 0.05
 _TILE_SECONDS = 0.06  # the longest that a new drag should wait for a refinement to give way
 _TRACE_SECONDS = 0.25  # between pictures, so that a fast device does not spend its time on sending them
-_TILES_AT_ONCE = 4  # a picture in one piece that is larger than this many goes to the render process
-_FEWEST_PIXELS = 16_000
+_FEWEST_MOTION_PIXELS = 16_000
+_FEWEST_TILE_PIXELS = 32_000  # in smaller tiles, a CPU spends most of its time on what each of them repeats
 _TRIANGLES_A_TILE_PIXEL = 8  # each tile goes through all triangles, so more of them call for larger tiles
 
 
 class _Budget:
     """How many pixels fit in some time. It moves in steps, so one slow frame (a shader compiling) costs little."""
 
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
-        self.pixels = 4 * _FEWEST_PIXELS
+    def __init__(self, seconds: float, fewest: int) -> None:
+        self._seconds, self._fewest = seconds, fewest
+        self.pixels = 2 * fewest
 
-    def spend(self, pixels: int, render: Callable[[], np.ndarray]) -> np.ndarray:
+    def spend(self, render: Callable[[], tuple[int, np.ndarray]]) -> tuple[int, np.ndarray]:
+        """`render` gives the number of pixels that it drew, and the picture."""
         start = time.perf_counter()
-        result = render()
+        count, picture = render()
         seconds = time.perf_counter() - start
         if seconds > 1.3 * self._seconds:
-            self.pixels = max(self.pixels // 2, _FEWEST_PIXELS)
-        elif seconds < 0.6 * self._seconds and 2 * pixels > self.pixels:
+            self.pixels = max(self.pixels // 2, self._fewest)
+        elif seconds < 0.6 * self._seconds and 2 * count > self.pixels:
             self.pixels *= 2
-        return result
+        return count, picture
 
 
 class Viewport:
@@ -52,7 +53,8 @@ class Viewport:
     def __init__(self, worker: Worker, costs: CostModel) -> None:
         self._worker, self._costs = worker, costs
         self._renderer, self._process = PassRenderer(worker.request), RenderProcess(worker.request)
-        self._motion, self._tile = _Budget(_MOTION_SECONDS), _Budget(_TILE_SECONDS)
+        self._motion = _Budget(_MOTION_SECONDS, _FEWEST_MOTION_PIXELS)
+        self._tile = _Budget(_TILE_SECONDS, _FEWEST_TILE_PIXELS)
 
     async def whole(self, scene: Scene, camera: Camera, size: Size, name: str, **options: Any) -> np.ndarray:
         """One pass, exactly as `burnish render` gives it."""
@@ -79,53 +81,45 @@ class Viewport:
         self, scene: Scene, camera: Camera, size: Size, name: str, pace: Pace = "resting", **options: Any
     ) -> np.ndarray:
         """One pass. In motion it may be smaller than `size`, and of a heavy scene it is a sketch."""
-
-        async def timed(budget: _Budget, scene: Scene, camera: Camera, size: Size) -> np.ndarray:
-            job = partial(self._renderer.render, scene, camera, name, options | {"size": size})
-            return await self._worker.run(partial(budget.spend, math.prod(size), job))
-
         if pace == "moving":
-            shrink = min(1, math.sqrt(self._motion.pixels / math.prod(size)))
-            sketch = await asyncio.to_thread(self._costs.sketch, scene, camera)
-            return await timed(self._motion, sketch, camera, (math.ceil(size[0] * shrink), math.ceil(size[1] * shrink)))
+            return await self._in_motion(scene, camera, size, name, options)
         cost = self._costs.estimate(scene)
         if cost.is_heavy or options.get("quality") == "traced":
             return await self.whole(scene, camera, size, name, **options)
-        if _needs_one_tile(scene, camera):
-            if math.prod(size) > _TILES_AT_ONCE * self._tile.pixels and self._worker.device.adapter.is_cpu:
-                return await self._process.call("render", scene, camera, name, options | {"size": size})
-            return await self.whole(scene, camera, size, name, **options)
         self._process.close()  # frees the memory of a scene that has gone
-        (width, height), bands, top = size, [], 0
-        while top < height:
-            side = math.isqrt(max(self._tile.pixels, int(cost.total / _TRIANGLES_A_TILE_PIXEL)))
-            rows, columns, tiles = _even_step(height - top, side), _even_step(width, side), []
-            for left in range(0, width, columns):
-                part = min(columns, width - left), rows
-                tiles.append(await timed(self._tile, scene, cropped(camera, size, (left, top), part), part))
-                await report_progress.get()((top + rows * (left + part[0]) / width) / height)
-            bands.append(np.hstack(tiles))
-            top += rows
-        return np.vstack(bands)
+
+        def side() -> int:
+            return math.isqrt(max(self._tile.pixels, int(cost.total / _TRIANGLES_A_TILE_PIXEL)))
+
+        tiles, done = self._renderer.tiles(scene, camera, name, options | {"size": size}, side), 0
+        while done < math.prod(size):
+            count, picture = await self._worker.run(partial(self._tile.spend, tiles.__next__))
+            done += count
+            await report_progress.get()(done / math.prod(size))
+        return picture
 
     def close(self) -> None:
         self._process.close()
         self._worker.leave(self._renderer.close)
 
+    async def _in_motion(
+        self, scene: Scene, camera: Camera, size: Size, name: str, options: dict[str, Any]
+    ) -> np.ndarray:
+        shrink = min(1, math.sqrt(self._motion.pixels / math.prod(size)))
+        small = math.ceil(size[0] * shrink), math.ceil(size[1] * shrink)
+        sketch = await asyncio.to_thread(self._costs.sketch, scene, camera)
+        # A CPU takes up to a second to bake occlusion, however small the picture.
+        render = self._renderer.preview if self._worker.device.adapter.is_cpu else self._renderer.render
+
+        def job() -> tuple[int, np.ndarray]:
+            return math.prod(small), render(sketch, camera, name, options | {"size": small})
+
+        return (await self._worker.run(partial(self._motion.spend, job)))[1]
+
     async def _run(self, method: str, scene: Scene, *arguments: Any) -> Any:
         if self._costs.estimate(scene).is_heavy:
             return await self._process.call(method, scene, *arguments)
         return await self._worker.run(partial(getattr(self._renderer, method), scene, *arguments))
-
-
-def _needs_one_tile(scene: Scene, camera: Camera) -> bool:
-    """Glass and a lens's blur see across tiles, and a photo spans them."""
-    has_glass = any(item.material.values.get("transmission") for item in scene.objects)
-    return has_glass or camera.aperture > 0 or isinstance(scene.background, Texture)
-
-
-def _even_step(length: int, near: int) -> int:
-    return math.ceil(length / max(1, round(length / near)))
 
 
 def cropped(camera: Camera, size: Size, corner: Size, part: Size) -> Camera:

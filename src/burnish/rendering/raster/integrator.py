@@ -53,7 +53,7 @@ class RasterIntegrator:
         if plan.has_shadows:
             if plan.quality not in self._bakers:
                 self._bakers[plan.quality] = SurroundingsBaker(scene, plan.quality)
-            surroundings = self._bakers[plan.quality].current(commands)
+            surroundings = self._bakers[plan.quality].current(commands, may_bake=not options.is_preview)
         masks = AmodalMasks(scene, space, tiles, tile_size) if plan.kind.has_annotations else None
 
         def batch_of(tiles: Sequence[Tile], plan: Plan, masks: AmodalMasks | None) -> RasterBatch:

@@ -25,9 +25,9 @@ class SurroundingsBaker:
     def __init__(self, scene: GpuScene, quality: Quality) -> None:
         self._maps, self._probes = ShadowMaps(scene, quality.shadow_size), Probes(scene, quality)
 
-    def current(self, commands: Commands) -> Surroundings:
+    def current(self, commands: Commands, may_bake: bool = True) -> Surroundings:
         """Record the work that the scene's edits call for, which is none if there were none."""
-        probes = self._probes.current(commands)
+        probes = self._probes.current(commands) if may_bake else self._probes.last_if_in_place()
         shadows = self._maps.current(commands, has_probes=probes is not NO_PROBES)
         parts = (*shadows.parts, *probes.parts, "rendering/raster/surroundings.wgsl")
         return Surroundings(parts, shadows.resources | probes.resources, probes is not NO_PROBES)

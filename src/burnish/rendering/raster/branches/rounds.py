@@ -33,6 +33,7 @@ class Branching:
         quality = QUALITIES[options.quality]
         has_glass = options.is_lit and any(draw.transmits for draw in scene.draw_list.draws)
         mirrors = options.is_lit and options.shadows and quality.occlusion and bool(scene.materials.is_mirror.any())
+        mirrors = mirrors and not options.is_preview
         rounds = quality.glass_rays if has_glass else quality.mirror_rays * mirrors
         is_see_through = options.transparent_glass if film.background == "transparent" else film.background != "sky"
         return cls(rounds, mirrors, has_glass, has_glass and is_see_through)

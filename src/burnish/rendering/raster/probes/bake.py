@@ -19,6 +19,7 @@ from burnish.rendering.raster.probes.layout import HEAP
 from burnish.rendering.raster.probes.light_rays import light_slots
 from burnish.rendering.raster.probes.placement import Densities, Placements, Spacer
 from burnish.rendering.raster.rays import Rays
+from burnish.rendering.snapshot import same
 from burnish.rendering.workspace import Workspace
 from burnish.wgsl import Parts
 
@@ -46,6 +47,7 @@ class Probes:
         self._tables: dict[str, Table] = {}
         self._done: dict[str, Any] = {}  # for each step, the state that it was last taken for
         self._baked = NO_PROBES
+        self._baked_places: tuple[tuple[Any, ...], bytes] = (), b""
 
     def current(self, commands: Commands) -> Baked:
         scene, revisions = self._scene, self._scene.revisions
@@ -55,7 +57,17 @@ class Probes:
             has_emitters = outshines_the_light(scene, self._emission)
             budget = budget_for(scene, self._quality, has_emitters)
             self._baked = self._bake(commands, budget, has_emitters) if budget else NO_PROBES
+            self._baked_places = self._places()
         return self._baked
+
+    def last_if_in_place(self) -> Baked:
+        """The last bake, whose colours may be out of date, unless an object or the environment's sources have moved."""
+        (parts, directions), (baked_parts, baked_directions) = self._places(), self._baked_places
+        return self._baked if same(parts, baked_parts) and directions == baked_directions else NO_PROBES
+
+    def _places(self) -> tuple[tuple[Any, ...], bytes]:
+        snapshot, light = self._scene.snapshot, self._scene.lighting.environment_light
+        return (snapshot.meshes, snapshot.transforms, snapshot.ground), light.directions.tobytes()
 
     def _is_stale(self, step: str, *state: Any) -> bool:
         is_stale, self._done[step] = self._done.get(step) != state, state
