@@ -33,6 +33,8 @@ def pass_for(path: PathLike) -> str:
 class Frame:
     """Each pass that was asked for is an attribute, such as `frame.rgba` or `frame.depth`. Row 0 is the top."""
 
+    samples: int | None = None  # the paths traced for each pixel, if the light was traced
+
     def __init__(self, camera: Camera, passes: dict[str, Any]) -> None:
         self.camera = camera
         self.passes = passes

@@ -64,7 +64,7 @@ class InteractiveRenderer(Renderer):
         with view.capture.owner.holding(view.capture.snapshot) as integrators:
             commands = self._device.commands()
             output = integrators.raster.encode(commands, tiles, size, options, [view.neighbours])
-            Readback(commands, output, self._staging, tiles, [view]).collect()
+            Readback(commands, output, self._queue.memory, tiles, [view]).collect()
 
 
 def _even_step(length: int, near: int) -> int:
