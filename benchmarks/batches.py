@@ -38,10 +38,8 @@ def into_tensors(renderer, scene, views, seconds):
         return
     if not torch.cuda.is_available():
         return
-    pinned, on_card = (
-        torch.empty(shape, dtype=torch.uint8, pin_memory=True),
-        torch.empty(shape, dtype=torch.uint8).cuda(),
-    )
+    pinned = torch.empty(shape, dtype=torch.uint8, pin_memory=True)
+    on_card = torch.empty(shape, dtype=torch.uint8, device="cuda")
 
     def step():
         renderer.render_batch(scene, cameras, size=SIZE, out={"rgba": pinned})
@@ -51,7 +49,7 @@ def into_tensors(renderer, scene, views, seconds):
     assert np.array_equal(on_card.cpu().numpy(), array)
 
 
-def ground_truth(renderer, environment, seconds):
+def ground_truth(renderer, environment, seconds, with_lenses):
     rng, scene = np.random.default_rng(0), bn.Scene(environment=environment)
     scene.add(bn.Plane(size=8), bn.preset("wood"))
     for shape in [bn.Torus(), bn.Box(size=0.7), bn.Sphere(), bn.Cylinder(), bn.Cone()] * 4:
@@ -80,7 +78,7 @@ def ground_truth(renderer, environment, seconds):
         "a stream": stream("rgba"),
         "a stream with flow": stream("rgba", "flow"),
     }
-    for name, step in steps.items():
+    for name, step in list(steps.items())[: None if with_lenses else 2]:
         print(f"20 shapes on a table, 640×480, {name}: {1000 / rate(step, seconds):.2f} ms")
 
 
@@ -90,10 +88,11 @@ if __name__ == "__main__":
     parser.add_argument("environment")
     parser.add_argument("--views", type=int, nargs="+", default=[64, 512], help="in a batch")
     parser.add_argument("--seconds", type=float, default=1)
+    parser.add_argument("--brief", action="store_true", help="leave out lenses and flow")
     arguments = parser.parse_args()
     renderer, model = bn.Renderer(), bn.load(arguments.model)
     model.environment = bn.Environment.load(arguments.environment)
     print(renderer.adapter)
     for views in arguments.views:
         into_tensors(renderer, model, views, arguments.seconds)
-    ground_truth(renderer, model.environment, arguments.seconds)
+    ground_truth(renderer, model.environment, arguments.seconds, not arguments.brief)

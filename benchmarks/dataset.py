@@ -56,15 +56,16 @@ def timed(command):
     return time.perf_counter() - start, finished.stdout.strip()
 
 
-def report(name, command, views):
-    """Run `burnish dataset`, say where its time went, and return its views a second."""
-    before = os.times()
+def report(name, command, views, first_pictures="*/images/0000.png"):
+    """Run `burnish dataset` and say where its time went. Returns its views a second, with start-up and without."""
+    before, output = os.times(), Path(command[command.index("-o") + 1])
     seconds, summary = timed(command)
+    working = time.time() - min(path.stat().st_mtime for path in output.glob(first_pictures))
     user, system = (1000 * (now - then) / views for now, then in zip(os.times()[2:4], before[2:4], strict=True))
-    print(f"{name}: {views / seconds:,.1f} views/s ({seconds:.1f} s)")
+    print(f"{name}: {views / seconds:,.1f} views/s ({seconds:.1f} s), {views / working:,.1f} from the first picture on")
     print(*(f"    {line}" for line in summary.splitlines()[1:]), sep="\n")
     print(f"    Processor time for a view: {user:.1f} ms, and {system:.1f} ms in the kernel")
-    return views / seconds
+    return views / seconds, views / working
 
 
 def speed(options, scratch):
@@ -74,11 +75,13 @@ def speed(options, scratch):
     for workers in options.workers:
         shutil.rmtree(output, ignore_errors=True)
         command = dataset_command(options, sources[0].parent, output, options.views, options.size, workers)
-        rates.append(report(f"Burnish, {workers or 'default'} workers", command, total))
+        rates.append(report(f"Burnish, {workers or 'default'} workers", command, total)[0])
         written = sum(1 for _ in output.glob("*/*/*.png"))
         assert written == 2 * total, f"{written} pictures were written, not {2 * total}"
 
-    bytes_a_view = sum(path.stat().st_size for path in output.rglob("*") if path.is_file()) / total
+    bytes_a_view = (
+        sum(json.loads(row)["bytes"] for row in (output / "manifest.jsonl").read_bytes().splitlines()) / total
+    )
     many = LARGE_RUN * options.views
     print(f"{LARGE_RUN:,} models: {many / rates[0] / 3600:,.1f} hours on this machine,", end=" ")
     print(f"{many * bytes_a_view / 1e12:,.1f} TB ({bytes_a_view / 1e3:.0f} kB a view)")

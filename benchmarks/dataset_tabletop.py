@@ -35,7 +35,8 @@ def main():
         words = [sys.executable, "-m", "burnish", "dataset", TABLETOP, "-o", ours, "--format", "bop"]
         words += ["--views", options.views, "--size", "640x480", "--image-format", options.image_format]
         print(f"{options.views:,} arrangements of 15 models at 640×480, start-up included")
-        rate = report("Burnish", words + (["--workers", options.workers] if options.workers else []), options.views)
+        words += ["--workers", options.workers] if options.workers else []
+        _, rate = report("Burnish", words, options.views, "train*/*/rgb/000000.*")
         assert pictures_in(ours) == FILES_A_VIEW * options.views
         if not (count := min(options.pyrender_views, options.views, 100)):
             return
@@ -48,7 +49,7 @@ def main():
         assert pictures_in(theirs) == FILES_A_VIEW * count
         device, seconds = said.splitlines()[-2:]
         print(f"pyrender, {count} views, start-up left out, on {device}: {count / float(seconds):,.1f} views/s")
-        print(f"Burnish is {rate * float(seconds) / count:.1f}× pyrender")
+        print(f"Burnish is {rate * float(seconds) / count:.1f}× pyrender, both without start-up")
 
 
 if __name__ == "__main__":
