@@ -8,6 +8,8 @@ from PIL import Image
 
 QUICK = {"views": 3, "size": 24, "quality": "draft", "shadows": False, "environment": "none"}
 QUICK_FLAGS = ["--views", 3, "--size", 24, "--quality", "draft", "--no-shadows", "--env", "none"]
+LOCAL = {"host": "127.0.0.1", "protocol": "tcp://", "silence_logs": 50}  # for a Dask cluster
+LOCAL |= {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
 
 BOX_SIDES = np.array([30.0, 12.0, 20.0])
 WORLD_FROM_BOX = trimesh.transformations.compose_matrix(angles=(0.3, 0.7, -0.2), translate=(100, -40, 7))

@@ -6,13 +6,14 @@ import shutil
 import numpy as np
 import pytest
 import trimesh
-from dataset_models import QUICK, contents, read_manifest, write_boxes
+from dataset_models import LOCAL, QUICK, contents, read_manifest, write_boxes
 from manual import ROOT
 from PIL import Image
 
 import burnish as bn
 from burnish.dataset.layouts.coco import run_lengths
 from burnish.dataset.layouts.meshes import diameter
+from burnish.images import read_image
 from burnish.rendering.annotations import Region
 
 pytestmark = pytest.mark.usefixtures("without_processes")
@@ -149,6 +150,30 @@ def test_pycocotools_scores_the_annotations_1_against_themselves(tmp_path, kind)
     assert scores.stats[0] == pytest.approx(1)
 
 
+@pytest.mark.parametrize("fisheye", [False, True])
+def test_coco_through_a_real_lens_has_cameras_that_opencv_agrees_with(tmp_path, fisheye):
+    cv2, coco = pytest.importorskip("cv2"), pytest.importorskip("pycocotools.coco")
+    pose, k = bn.Camera.look_at((0.2, 0.7, 1), (0, 0.2, 0)).world_from_camera, [[25, 0, 15], [0, 26, 13], [0, 0, 1]]
+    camera = bn.Camera(pose, k=k, size=(32, 24), distortion=(-0.1, 0.02, 0.004, -0.003), fisheye=fisheye)
+    settings = VIEWS | {"views": None, "cameras": [camera], "normalize": False, "passes": "position,instance"}
+    bn.make_dataset({"shelf": shelf()}, tmp_path, format="coco", **settings)
+    lens, truth = read(tmp_path / "shelf/transforms.json"), coco.COCO(tmp_path / "annotations.json")
+    world_to_camera = np.linalg.inv(np.array(lens["frames"][0]["transform_matrix"]) * (1, -1, -1, 1))
+    k = np.array([[lens["fl_x"], 0, lens["cx"] - 0.5], [0, lens["fl_y"], lens["cy"] - 0.5], [0, 0, 1]])
+    distortion = np.array([lens[key] for key in ("k1", "k2", *(("k3", "k4") if fisheye else ("p1", "p2")))])
+    turn, shift = cv2.Rodrigues(world_to_camera[:3, :3])[0], world_to_camera[:3, 3].copy()
+    positions, instances = (
+        read_image(tmp_path / "shelf" / name) for name in ("position/0000.exr", "instance/0000.png")
+    )
+    assert truth.anns and (lens["camera_model"] == "OPENCV_FISHEYE") == fisheye
+    for each in truth.anns.values():
+        mask = truth.annToMask(each) > 0
+        points = positions[mask][:, None].astype(float)
+        pixels = (cv2.fisheye if fisheye else cv2).projectPoints(points, turn, shift, k, distortion)[0][:, 0]
+        assert np.abs(pixels - np.argwhere(mask)[:, ::-1]).max() < 0.05
+        assert np.array_equal(mask, instances[..., 0] == each["instance"])
+
+
 def test_run_lengths_are_those_of_pycocotools():
     masks, random = pytest.importorskip("pycocotools.mask"), np.random.default_rng(0)
     for share in (0, 1e-5, 0.002, 0.5, 0.999, 1):
@@ -181,3 +206,26 @@ def test_a_random_patch_is_a_new_scene_in_each_view_however_it_is_cut_up(tmp_pat
     parts = [each for path in sorted(tmp_path.glob("parts/train/*/scene_gt.json")) for each in read(path).values()]
     assert whole == parts and whole[0] != whole[1] and len(whole[0]) == 15
     assert farthest_from_models(tmp_path / "parts") < 1
+
+
+def test_things_that_cannot_fit_fail_with_nothing_written(tmp_path):
+    text = (ROOT / "examples/tabletop.toml").read_text().replace('turn = "tumbled"', "count = 200")
+    (tmp_path / "full.toml").write_text(text)
+    (reason,) = bn.make_dataset(tmp_path / "full.toml", tmp_path / "out", format="bop", **VIEWS).failed.values()
+    assert "200 things cannot fit" in reason and contents(tmp_path / "out").keys() == {"dataset.json", "manifest.jsonl"}
+
+
+@pytest.mark.parametrize("format", ["bop", "coco", "trellis", "zero123"])
+def test_dask_and_shards_write_the_files_of_one_run(tmp_path, format, scheduler):
+    inputs, settings = [shelf(), *write_boxes(tmp_path / "in", "box")], QUICK | {"format": format}
+    assert bn.make_dataset(inputs, tmp_path / "whole", **settings).ok == 2
+    assert bn.make_dataset(inputs, tmp_path / "dask", scheduler=scheduler, shard="1/2", **settings).ok == 1
+    summary = bn.make_dataset(inputs, tmp_path / "dask", scheduler=scheduler, **settings)
+    assert (summary.ok, summary.skipped) == (1, 1) and contents(tmp_path / "dask") == contents(tmp_path / "whole")
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **LOCAL) as cluster:
+        yield cluster.scheduler_address

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from dataset_models import QUICK, QUICK_FLAGS, contents, read_manifest, write_boxes
+from dataset_models import LOCAL, QUICK, QUICK_FLAGS, contents, read_manifest, write_boxes
 
 import burnish as bn
 from burnish.dataset.pool import Pool, chosen_device
@@ -18,8 +18,6 @@ from burnish.errors import DeviceError
 
 NAMES = "abcd"
 SETTINGS = QUICK | {"cameras": "random"}
-LOCAL = {"host": "127.0.0.1", "protocol": "tcp://", "silence_logs": 50}
-LOCAL |= {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
 
 # Python runs this at the start of every process that has its folder on the path. It makes the opening of a file go
 # wrong while `faults/KIND-WORD` exists and the file's path has WORD in it.

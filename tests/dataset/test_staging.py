@@ -112,14 +112,27 @@ def test_light_drawn_for_each_view_is_recorded_as_it_was_rendered(tmp_path):
     folder, views = rendered(scene := slab(), tmp_path / "out", views=10, normalize=False, **light)
     drawn = [view["environment"] for view in views]
     assert [len({each[key] for each in drawn}) for key in ("source", "intensity", "rotation")] == [2, 10, 10]
+    skies = {source: bn.Environment.load(source) for source in {each["source"] for each in drawn}}
     for view, each in zip(views, drawn, strict=True):
         assert -20 <= each["rotation"] <= 40 and 0.5 <= each["intensity"] <= 2
-        scene.environment = bn.Environment.load(each["source"], each["intensity"], each["rotation"])
+        scene.environment = sky = skies[each["source"]]
+        sky.intensity, sky.rotation = each["intensity"], each["rotation"]
         frame = bn.render(scene, bn.Camera(np.array(view["transform_matrix"]), fov=40), **LOOK)
         assert np.abs(read_image(folder / view["file_path"]).astype(int) - frame.rgba).max() <= 1
     assert [each["environment"] for each in json.loads((folder / "model.json").read_text())["views"]] == drawn
     _, views = rendered(scene, tmp_path / "once", env_per="model", **light)
     assert len({json.dumps(view["environment"]) for view in views}) == 1
+
+
+def test_a_photo_lies_behind_every_view_and_counts_as_a_setting(cli, tmp_path):
+    photo = np.random.default_rng(0).integers(0, 256, (24, 24, 3), np.uint8)
+    write_image(tmp_path / "photo.png", photo)
+    words = "dataset", write_box(tmp_path / "box.glb"), "-o", tmp_path / "out", *QUICK_FLAGS
+    assert cli(*words, "--background", tmp_path / "photo.png").status == 0
+    picture, depth = (read_image(tmp_path / f"out/box/{name}/0002.png") for name in ("images", "depth"))
+    assert np.array_equal((picture[..., :3] != photo).any(2), depth[..., 0] > 0)
+    write_image(tmp_path / "other.png", photo[::-1])
+    assert "background" in cli(*words, "--background", tmp_path / "other.png").err
 
 
 def test_black_and_burnt_out_pictures_are_recorded(tmp_path):
@@ -138,7 +151,10 @@ def sliding(tmp_path):
     """A box of side 1 that moves from x = 0 to x = 3 in 2 seconds."""
     builder, box = Builder(), trimesh.creation.box()
     builder.animate(
-        builder.shape(box.vertices.tolist(), box.faces.ravel().astype("u2")), "translation", [0, 2], [(0, 0, 0), (3, 0, 0)]
+        builder.shape(box.vertices.tolist(), box.faces.ravel().astype("u2")),
+        "translation",
+        [0, 2],
+        [(0, 0, 0), (3, 0, 0)],
     )
     builder.save(tmp_path / "sliding.glb")
     return tmp_path / "sliding.glb"

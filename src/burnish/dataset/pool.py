@@ -83,7 +83,7 @@ class Pool:
         """One outcome for each job, as they finish."""
         self._waiting.extend(jobs)
         sharing = max(1, min(len(self._slots), len(self._waiting)))
-        encoders = min(_MOST_ENCODERS, core_count() // sharing + 1)
+        encoders = min(_MOST_ENCODERS, 2 * core_count() // sharing) or 1  # to use the cores of workers that are loading
         while self._waiting or any(slot.jobs for slot in self._slots):
             if self._events.empty():  # news first: a worker that seems late may have answered
                 yield from self._stop_the_late()

@@ -90,7 +90,8 @@ class Store:
         with self._writing(), self._lock:
             rows = sorted(read_rows(self.manifest).values(), key=lambda row: row["name"])
             write_rows(self.manifest, rows)
-            write_indexes(self.folder, self._layout.indexes(self.folder, self._present(rows), self._settings))
+            if any(row["output"] for row in rows):
+                write_indexes(self.folder, self._layout.indexes(self.folder, self._present(rows), self._settings))
         return self._present(rows)
 
     def _present(self, rows: list[Row]) -> Iterator[Row]:

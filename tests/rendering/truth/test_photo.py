@@ -1,0 +1,24 @@
+"""A photo as the background."""
+
+import numpy as np
+import pytest
+from truth_scenes import SIZE, camera_at, unlit
+
+import burnish as bn
+
+PHOTO = np.random.default_rng(0).integers(0, 256, (*SIZE[::-1], 3), np.uint8)
+
+
+@pytest.mark.parametrize(
+    "lens, aperture, options",
+    [("pinhole", 0, {"exposure": 2, "tonemap": "aces"}), ("barrel", 0, {"gamma": 2.2}), ("pinhole", 0.2, {})],
+)
+def test_it_is_unchanged_where_nothing_covers_it(lens, aperture, options):
+    scene = bn.Scene(background=PHOTO)
+    scene.add(bn.Sphere(), unlit())
+    frame = bn.render(scene, camera_at((0, 1, 4), lens, aperture=aperture, focus=3), passes="rgba,id", **options)
+    rows, columns = np.nonzero(frame.id)
+    is_far = np.ones(frame.id.shape, bool)
+    is_far[rows.min() - 3 : rows.max() + 4, columns.min() - 3 : columns.max() + 4] = False
+    changed = (frame.rgba[..., :3] != PHOTO).any(2)
+    assert changed[frame.id > 0].all() and not changed[is_far].any() and (frame.rgba[..., 3] == 255).all()
