@@ -36,6 +36,9 @@ def square_ply(body, *more):
 SQUARES = {
     "capitals.obj": SQUARE.upper() + "F 1 2 3 4\n",
     "floats.obj": SQUARE + "f 1.000e+00 2.0 3.0 4.0\n",
+    "columns.obj": SQUARE + "f  1/ 1  2/ 2  3/ 3\nf 1 /1 3 /3 4 /1\n",
+    "slashes.obj": SQUARE + "f 1/ 2/ 3/\n\ffo 1/1/ 3/3/ 4/1/\n",
+    "fortran.obj": "v 0 0 0\nv 0.1D+01 0 0\nv 1 10.d-1 0\nv 0 1 0\nf 1 2 3 4\n",
     "weights.obj": CORNERS.replace("\n", " 1\nv ").join(["v ", "0 0 0\nf 1 2 3 4\n"]),
     "folder.obj": f"# saved in C:\\art\\\n{SQUARE}lod 1\nf 1 2 \\ \n3 4\n\x1a",
     "joined.obj": f"{SQUARE}f 1 2 3\n\ufeff{SQUARE}f 5 7 8\n",

@@ -58,6 +58,11 @@ def test_blenders_roughness_and_metallic(load_material, header, shininess, illum
     assert ((m.roughness, m.metallic), warnings) == (pytest.approx(wanted), [])
 
 
+def test_blender_is_known_by_its_order_where_a_map_replaces_a_number(load_material):
+    m, _ = load_material(PRINCIPLED.format(40, 3, ka=1).replace("Kd .9 .5 .2\n", "") + "\nmap_Kd gone.png")
+    assert (m.roughness, m.metallic) == pytest.approx((0.8, 1))
+
+
 def test_blenders_maps_and_pbr_extension(load_material):
     text = "Pc 4\nPcr 0.03\nTf 1 1 1\nmap_Ns my maps/r 1.png\nrefl my maps/m 1.png"
     m, warnings = load_material(text, BLENDER, r=[[204]], m=[[51]])
@@ -95,7 +100,12 @@ def test_spellings_of_a_maps_name(load_material, name):
 
 @pytest.mark.parametrize(
     ("text", "said"),
-    [("d 0", "hide the whole model"), ("Kd 0,5 0 0", "not a comma"), ("d 1\nnewmtl old oak", "more than once")],
+    [
+        ("d 0", "hide the whole model"),
+        ("Kd 0,5 0 0", "not a comma"),
+        ("d 1\nnewmtl old oak", "more than once"),
+        ("map_Ka a.png", "no `map_Kd`"),
+    ],
 )
 def test_doubtful_materials_are_warned_of(load_material, text, said):
     m, (warning,) = load_material(text)

@@ -119,6 +119,10 @@ class Library:
             if keyword in MAPS:
                 names, options = parsed_map(rest)
                 images[keyword] = self._pool.start_named(*names, beside=definition.folder), options
+            elif keyword == "map_ka" and "map_kd" not in definition.statements:
+                self._source.warn(
+                    "it has `map_Ka` but no `map_Kd`", "that map is ignored; rename it if it is the colour"
+                )
             elif keyword not in _NUMERIC | _WITHOUT_EFFECT:
                 self._source.warn(f"{keyword!r:.30} is not supported", "it is ignored")
         return images

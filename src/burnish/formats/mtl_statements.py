@@ -33,7 +33,9 @@ class Definition:
     @property
     def is_from_blender(self) -> bool:
         """Blender gives several statements meanings of its own. No other exporter writes them in its order."""
-        return self.has_blender_header or list(self.statements)[: len(_BLENDER_ORDER)] == _BLENDER_ORDER
+        given = self.statements  # it leaves out a number that a map replaces
+        order = [each for each in _BLENDER_ORDER if each in given or each == "ka" or f"map_{each}" not in given]
+        return self.has_blender_header or list(given)[: len(order)] == order
 
 
 def read_definitions(source: Source, path: Path) -> list[tuple[str, Definition]]:

@@ -12,12 +12,16 @@ from burnish.formats.source import Source
 from burnish.formats.text import decoded, parse_numbers, plain_text, word_starts
 
 # One statement, with those after it that have the same keyword if they are numbers. Python sees a run at a time.
-_RUN = re.compile(rb"^[ \t]*(?:(v[tn]?|[flp])(?!\S).*(?:\n\1[ \t].*){0,4096}|([^\s#]+)[ \t]*(.*))", re.MULTILINE)
+_RUN = re.compile(rb"^[ \t\f]*(?:(v[tn]?|[flp])(?!\S).*(?:\n\1[ \t].*){0,4096}|([^\s#]+)[ \t]*(.*))", re.MULTILINE)
+_SYNONYMS = {b"fo": b"f"}
 _VERTEX_KEYWORDS = (b"v", b"vt", b"vn")
 _LINES_AT_ONCE = 8192
 _COMMENT = re.compile(rb"#.*")
 # A backslash joins lines, but not at the end of a comment or a name, where it may be a folder's or half a character.
 _CONTINUED = re.compile(rb"(?m)^[ \t]*(?:v[tn]?|[flp]|curv2?|surf|parm|trim|hole)[ \t](?:[^#\n]*\\[ \t]*\n)+")
+# Columns of a fixed width, as in `f  9/ 12 10/ 13`. A line that ends in a slash has corners such as `9/` instead.
+_PADDED = re.compile(rb"(?m)^(?=.*(?:/[ \t]|[ \t]/)).*\d(?=[ \t]*$)")
+_AROUND_SLASH = re.compile(rb"[ \t]*/[ \t]*")
 _POLYPAINT = re.compile(rb"#MRGB ((?:[0-9a-fA-F]{8})+)")
 _FREE_FORM = (b"curv", b"curv2", b"surf")
 # These say nothing of a mesh's look, or only describe free-form geometry, which gets one warning of its own.
@@ -101,25 +105,26 @@ class Table:
         places = (np.cumsum(sizes) - sizes)[:, None] + np.arange(most)
         return np.where(is_given, values[places * is_given], np.nan)
 
-    def _written_corners(self) -> tuple[np.ndarray, np.ndarray]:
+    def _written_corners(self, text: bytes) -> tuple[np.ndarray, np.ndarray]:
         """Each corner's three numbers, with 0 for those left out, and how many corners each statement has."""
-        text = self._text()
-        text = text.replace(b"//", b"/0/") if (has_slashes := b"/" in text) else text
-        corner_starts, sizes = word_starts(text)
-        text = text.replace(b"/", b" ")
-        values = parse_numbers(text, np.int64, self.line_of)
+        filled = text.replace(b"//", b"/0/") if (has_slashes := b"/" in text) else text
+        corner_starts, sizes = word_starts(filled)
+        numbers = filled.replace(b"/", b" ")
+        values = parse_numbers(numbers, np.int64, self.line_of)
         if not has_slashes:
             return np.pad(values[:, None], ((0, 0), (0, 2))), sizes
-        starts = word_starts(text)[0]
+        starts = word_starts(numbers)[0]
         for width in (2, 3):  # nearly always, every corner has the same form
             if len(starts) == width * len(corner_starts) and np.array_equal(starts[::width], corner_starts):
                 return np.pad(values.reshape(-1, width), ((0, 0), (0, 3 - width))), sizes
+        if (joined := _PADDED.sub(lambda line: _AROUND_SLASH.sub(b"/", line[0]), text)) != text:
+            return self._written_corners(joined)
         firsts = np.searchsorted(starts, corner_starts)
         is_given = np.arange(3) < np.diff(firsts, append=len(values))[:, None]
         return np.append(values, [0, 0, 0])[firsts[:, None] + np.arange(3)] * is_given, sizes
 
     def _corners(self, counts: list[int]) -> tuple[np.ndarray, np.ndarray]:
-        written, sizes = self._written_corners()
+        written, sizes = self._written_corners(self._text())
         written[:, 1:][:, np.equal(counts[1:], 0)] = 0  # some exporters refer to UVs or normals that they never write
         indices = written - 1
         if (written < 0).any():
@@ -157,7 +162,7 @@ def read_statements(source: Source, data: bytes) -> Statements:
     state, line, seen = State(), 1, 0
     for run in _RUN.finditer(text):
         line, seen = line + text.count(b"\n", seen, run.start()), run.start()
-        keyword = run[1] or run[2].lower()
+        keyword = run[1] or _SYNONYMS.get(run[2].lower(), run[2].lower())
         if keyword in tables:
             lines = memoryview(text)[run.start(1) : run.end()] if run[1] else memoryview(keyword + b" " + run[3])
             counts = [tables[name].count for name in _VERTEX_KEYWORDS]

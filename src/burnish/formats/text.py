@@ -10,6 +10,7 @@ import numpy as np
 from burnish.errors import BurnishError
 
 _WINDOWS_NAN = re.compile(rb"(?i)1\.#(?:QNAN|SNAN|IND|INF|QO|IO)\d*|nan\(s?nan\)|nan\(ind\)")
+_FORTRAN_EXPONENT = re.compile(rb"(?<=[\d.])[dD](?=[-+]?\d)")
 
 
 def plain_text(data: bytes) -> bytes:
@@ -44,6 +45,8 @@ def parse_numbers(text: bytes, dtype: Any, line_of: Callable[[int], int]) -> np.
     except (ValueError, DeprecationWarning):
         if np.dtype(dtype).kind == "i":  # NumPy and MATLAB write whole numbers as 3.000e+00
             return _whole(parse_numbers(text, np.float64, line_of), text, line_of).astype(dtype)
+        if _FORTRAN_EXPONENT.search(text):
+            return parse_numbers(_FORTRAN_EXPONENT.sub(b"e", text), dtype, line_of)
         bad = re.search(rb"(?i)(?<!\S)(?![-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)(?!\S))\S+", text)
         if bad is None:
             raise BurnishError("its numbers cannot be read") from None
