@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from queue import SimpleQueue
 
 import numpy as np
 
@@ -14,10 +15,9 @@ from burnish.rendering.raster import RasterOutput
 from burnish.rendering.stream import View
 from burnish.rendering.views import Tile
 
-_COPIERS = 6  # one thread copies at a fraction of the rate that a GPU delivers
+_COPIERS = 8  # one thread copies at a fraction of the rate that a GPU delivers
 _BYTES_WORTH_A_THREAD = 1 << 20
-_SHARE_BYTES = 4 << 20  # the least that one thread is given beside others
-_ROWS_AT_ONCE = 8  # of a caller's own array, so that several threads share it
+_SHARE_BYTES = 4 << 20  # about what each thread is given
 
 _Copy = tuple[np.ndarray, np.ndarray]  # to, and from
 
@@ -25,6 +25,11 @@ _Copy = tuple[np.ndarray, np.ndarray]  # to, and from
 @cache
 def _copiers() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(_COPIERS, "burnish-readback")
+
+
+def _copy(copies: list[_Copy]) -> None:
+    while copies:
+        np.copyto(*copies.pop())
 
 
 class HostMemory:
@@ -82,12 +87,16 @@ class Readback:
         if output.masks:
             for view, masks in zip(self._views, output.masks.split(words[output.nbytes // 4 :]), strict=True):
                 view.masks.append(masks)
-        shares = max(1, min(_COPIERS, len(copies), self._size // _SHARE_BYTES))
+        shares = max(1, min(_COPIERS, len(copies), round(self._size / _SHARE_BYTES)))
         if self._size < _BYTES_WORTH_A_THREAD or (is_awaited and shares == 1):
-            self._copy(copies)
+            _copy(copies)
             self._copying = []
-        else:
-            self._copying = [_copiers().submit(self._copy, copies[i::shares]) for i in range(shares)]
+            return
+        started: SimpleQueue[None] = SimpleQueue()
+        self._copying = [_copiers().submit(self._copy_share, copies[i::shares], started) for i in range(shares)]
+        # A thread needs Python's lock to start, and the caller might hold that for as long as the copy would take.
+        for _ in range(shares):
+            started.get()
 
     def _tile_copies(self, name: str, sources: np.ndarray) -> Iterator[_Copy]:
         for source, tile, view in zip(sources, self._tiles, self._views, strict=True):
@@ -97,20 +106,20 @@ class Readback:
 
     def _block_copies(self, name: str, sources: np.ndarray) -> Iterator[_Copy]:
         if (row := self._views[0].row) and name in row.arrays:
-            rows = row.arrays[name][row.index : row.index + len(sources)]
-            blocks = [rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE)]
+            blocks = [row.arrays[name][row.index : row.index + len(sources)]]
         else:
             arrays, blocks = self._memory.frames(name, sources.shape[1:]).take(len(sources))
             for view, array in zip(self._views, arrays, strict=True):
                 view.passes[name] = array
+        step = max(1, _SHARE_BYTES // sources[0].nbytes)
         for block in blocks:
-            yield block, sources[: len(block)]
-            sources = sources[len(block) :]
+            own, sources = sources[: len(block)], sources[len(block) :]
+            yield from ((block[start : start + step], own[start : start + step]) for start in range(0, len(own), step))
 
-    def _copy(self, copies: list[_Copy]) -> None:
+    def _copy_share(self, copies: list[_Copy], started: SimpleQueue[None]) -> None:
         """A method, so that a running copy keeps the mapped buffer and the views alive if its stream is dropped."""
-        while copies:
-            np.copyto(*copies.pop())
+        started.put(None)
+        _copy(copies)
 
     def collect(self) -> list[View]:
         """The views whose last tile this batch holds."""

@@ -76,7 +76,8 @@ class RasterBatch:
         if self.output.masks:
             self._commands.clear(self.output.masks.buffer, self.output.masks.nbytes)
         self._clear_lists()
-        opaque = self._visibility.opaque(self._plan.opaque)
+        # Without layers, samples are last read before any result is written, so the two largest buffers can be one.
+        opaque = self._visibility.opaque(self._plan.opaque, "opaque" if self._plan.blended else "results")
         if self._plan.blended:
             self._peel_layers(opaque)
         self._classify(opaque, is_peeled=False)

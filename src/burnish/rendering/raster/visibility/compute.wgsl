@@ -23,7 +23,7 @@ struct LargeTriangles {
 @group(2) var<uniform> id_range: IdRange;
 
 const SUBSAMPLE_BITS = 8u;
-const LARGE_AREA = 512;       // samples in a triangle's box
+const LARGE_AREA = 256;       // samples in a triangle's box
 const LANES = vec2i(8, 4);    // of a workgroup, which covers that many samples at a time
 const PATCH = vec2i(64, 64);  // a large triangle's box is cut into these, and its parts take them in turn
 const MOST_PARTS = 255u;

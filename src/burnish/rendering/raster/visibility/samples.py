@@ -29,9 +29,10 @@ class VisibilityBuffer:
     ray_parts: Parts
     resources: dict[str, Any]
 
-    def opaque(self, draws: Sequence[Draw]) -> Samples:
+    def opaque(self, draws: Sequence[Draw], buffer: str) -> Samples:
+        """`buffer` names the workspace's buffer that the compute rasteriser may use."""
         if self._prefers_compute(draws):
-            return self._in_compute("packed_samples", draws, {})
+            return self._in_compute(buffer, draws, {})
         return self._in_hardware("keep_opaque", "opaque", draws, {})
 
     def layers(self, draws: Sequence[Draw], opaque: Samples) -> Iterator[Samples]:
