@@ -71,15 +71,20 @@ class Spacer:
         scales = np.sqrt((scene.transforms[:, :3, :3] ** 2).sum(1))
         shaded = 0.0
         if floor is not None:
-            sizes = np.delete(scene.sizes, floor)
+            # A long, thin object shades less than its diagonal says.
+            squares, areas = scene.sizes**2, self._areas_at(scales)
+            own = np.delete(np.clip(1.2 * areas, squares / 9, squares), floor).sum()
             # The parts of one model overlap. Its own outline is the better measure then.
-            shaded = _stepped(min(sizes @ sizes, 2 * float((np.ptp(scene.focus, axis=0) ** 2).sum())), 1)
+            shaded = _stepped(min(own, 2 * float((np.ptp(scene.focus, axis=0) ** 2).sum())), 1)
         facts = budget, floor, shaded, self._is_enclosing(scales)
         # Turning an instance changes its scales by rounding alone.
         if self._chosen[0] != facts or (np.abs(scales - self._scales) > 1e-9 * scales).any():
             probes = budget.indoor_probes if facts[-1] else budget.probes
             self._scales, self._chosen = scales, (facts, self._choose(scales, shaded, probes, budget.floor_probes))
         return self._chosen[1]
+
+    def _areas_at(self, scales: np.ndarray) -> np.ndarray:
+        return (self._areas * scales[:, [1, 2, 0]] * scales[:, [2, 0, 1]]).sum(1)
 
     def _is_enclosing(self, scales: np.ndarray) -> bool:
         """Whether the large instances have enough surface to wall in the box round them, as a room's do."""
@@ -89,13 +94,13 @@ class Spacer:
         if not is_large.any():
             return False
         x, y, z = (scene.boxes[is_large, 1].max(0) - scene.boxes[is_large, 0].min(0)).tolist()
-        area = (self._areas * scales[:, [1, 2, 0]] * scales[:, [2, 0, 1]])[is_large].sum()
+        area = self._areas_at(scales)[is_large].sum()
         return bool(area > _ENCLOSING * 2 * (x * y + y * z + z * x))
 
     def _choose(self, scales: np.ndarray, shaded: float, probes: int, floor_probes: int) -> Densities:
         floor = self._scene.floor
         scales = np.maximum(scales, np.maximum(_THINNEST * scales.max(1, keepdims=True), 1e-150))
-        areas = (self._areas * scales[:, [1, 2, 0]] * scales[:, [2, 0, 1]]).sum(1)
+        areas = self._areas_at(scales)
         of_objects = areas.sum() if floor is None else np.delete(areas, floor).sum()
         spacings, tiled = np.full(len(areas), math.sqrt(of_objects / probes)), 0.0
         if floor is not None and areas[floor]:

@@ -16,17 +16,32 @@ struct Direct {
 @group(0) var<storage> light_results: array<vec2u>;
 @group(0) var<storage> sights: array<Sight>;
 @group(0) var<storage, read_write> directs: array<Direct>;
-@group(0) var radiosities: texture_2d<u32>;  // for each probe: the radiance that it reflects, its albedo and trust, its wall
+@group(0) var radiosities: texture_2d<u32>;  // for each probe: its radiance; its albedo and trust; its wall, and the unknown share
 @group(0) var new_radiosities: texture_storage_2d<rgba32uint, write>;
 @group(0) var new_probes: texture_storage_2d<rgba32uint, write>;
 
-const LEAST_LOSS = 0.03;  // of a bounce; it gives a closed white room an answer
+// A probe sums endless bounces by taking what it knows nothing of to be lit as it is itself. That is exact in a white
+// furnace, but a wild guess if little is lost in a bounce. So the share that a loss this large would leave is passed on
+// as unknown, for the probes that see it to settle. The last loss gives a closed white room an answer.
+const LEAST_LOSS = 0.2;
+const LEAST_LAST_LOSS = 0.01;
 
-fn pass_on(probe: u32, arriving: vec3f) {
+// What a ray met, or the mean of that over a hemisphere: the radiance that is known, and an albedo for the rest.
+struct Met {
+    radiance: vec3f,
+    albedo: vec3f,
+}
+
+fn with_bounces(direct: vec3f, met: Met, least_loss: f32) -> vec3f {
+    return (direct + met.radiance) / max(1.0 - met.albedo, vec3f(least_loss));
+}
+
+fn pass_on(probe: u32, direct: vec3f, met: Met) {
     let albedo = load_finish(probe).albedo;
     let sight = sights[probe];
-    let texel = vec4u(pack_light(albedo * arriving), pack4x8unorm(vec4f(albedo, sight.trust)), sight.wall);
-    textureStore(new_radiosities, table_place(probe), texel);
+    let unknown = pack4x8unorm(vec4f(0.0, 0.0, 0.0, 1.0 - (1.0 - max3(met.albedo)) / LEAST_LOSS));
+    let light = pack_light(albedo * with_bounces(direct, met, LEAST_LOSS));
+    textureStore(new_radiosities, table_place(probe), vec4u(light, pack4x8unorm(vec4f(albedo, sight.trust)), sight.wall.x | unknown, sight.wall.y));
 }
 
 fn is_hit(word: u32) -> bool {
@@ -107,27 +122,16 @@ fn gather_direct(thread: Thread) {
     let sources = vec2u(pack4x8unorm(lights.visibilities[0]), pack4x8unorm(lights.visibilities[1]));
     let tint = pack4x8unorm(vec4f(lights.tint, sights[probe].trust));
     directs[probe] = Direct(light, pack4x8unorm(sqrt(shares)), from_emitters, tint, sources, pack4x8unorm(lights.visibilities[2]));
-    // The first estimate is of endless bounces, if all that it sees is lit as it is. That is exact in a white furnace.
-    pass_on(probe, light / max(1.0 - returned / sky.a, vec3f(select(LEAST_LOSS, min(open, LEAST_LOSS), open > 0.0))));
+    pass_on(probe, light, Met(vec3f(0.0), returned / sky.a));
 }
 
-// What a ray met: its radiance, or else its albedo, where the probe there cannot speak for the point that was hit.
-// Such a point is taken to be lit as the asking probe is, so no light leaks in from behind a wall.
-struct Met {
-    radiance: vec3f,
-    albedo: vec3f,
-}
-
+// A probe that cannot speak for the point that was hit counts as unknown, so no light leaks in from behind a wall.
 fn met_by(surfel: Surfel, word: u32) -> Met {
     let texel = table_texel(radiosities, word & MET_PROBE);
     let finish = unpack4x8unorm(texel.y);
     let speaks = (word & MET_BARE_BACK) == 0u && finish.a > 0.5 && !is_beyond_wall(texel.zw, surfel.position);
-    return Met(select(vec3f(0.0), unpack_light(texel.x), is_hit(word) && speaks), select(vec3f(0.0), finish.rgb, is_hit(word) && !speaks));
-}
-
-// All the light that arrives, given the means of `Met` over the hemisphere.
-fn with_bounces(direct: vec3f, met: Met) -> vec3f {
-    return (direct + met.radiance) / max(1.0 - met.albedo, vec3f(LEAST_LOSS));
+    let unknown = select(1.0, unpack4x8unorm(texel.z).a, speaks) * f32(is_hit(word));
+    return Met(select(vec3f(0.0), unpack_light(texel.x), is_hit(word) && speaks), finish.rgb * unknown);
 }
 
 fn mean_met(probe: u32, surfel: Surfel, rays: u32) -> Met {
@@ -147,7 +151,7 @@ fn mean_met(probe: u32, surfel: Surfel, rays: u32) -> Met {
 @compute @workgroup_size(GROUP_SIZE)
 fn sweep(thread: Thread) {
     let probe = min(thread_index(thread), probe_set.probes - 1u);
-    pass_on(probe, with_bounces(directs[probe].light, mean_met(probe, load_surfel(probe), sights[probe].rays)));
+    pass_on(probe, directs[probe].light, mean_met(probe, load_surfel(probe), sights[probe].rays));
 }
 
 // Sums over the rays of what blocks them: its radiance and its cover, and those times the Zernike terms.
@@ -166,7 +170,7 @@ fn gather_bounced(thread: Thread) {
     let shift = shift_of(surfel);
     let sight = sights[probe];
     let direct = directs[probe];
-    let arriving = with_bounces(direct.light, mean_met(probe, surfel, sight.rays));
+    let arriving = with_bounces(direct.light, mean_met(probe, surfel, sight.rays), LEAST_LAST_LOSS);
     var m: Moments;
     for (var ray = 0u; ray < sight.rays; ray++) {
         let word = ray_results[ray_slot(probe, ray)].x;
