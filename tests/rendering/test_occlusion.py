@@ -5,6 +5,7 @@ import pytest
 from simple_scenes import ABOVE, matte, quad, radiance, scene_of
 
 import burnish as bn
+from burnish.rendering.raster.probes import Probes
 
 WHITE = bn.Environment(np.ones((8, 16, 3)))
 ALONG_X = (np.arange(64) + 0.5) / 16 - 2  # the pixels of a row, seen from ABOVE
@@ -96,8 +97,8 @@ def test_a_hemisphere_light_adds_the_same_with_and_without_an_environment():
 
 
 def test_the_bake_serves_every_view_until_the_scene_changes(monkeypatch):
-    bakes, bake = [], occlusion.Occlusion
-    monkeypatch.setattr(occlusion, "Occlusion", lambda *given, **named: bakes.append(1) or bake(*given, **named))
+    bakes, bake = [], Probes._bake
+    monkeypatch.setattr(Probes, "_bake", lambda *given: bakes.append(1) or bake(*given))
     scene = scene_of((bn.Plane(6), matte()), (bn.Box(), matte(0), (-1, 0.5, 0)), environment=WHITE)
     first, *_ = (radiance(scene, camera) for camera in (ABOVE, *bn.orbit(scene, 3)))
     assert len(bakes) == 1

@@ -8,9 +8,14 @@ from burnish.rendering.raster.shadows import maps
 SLANT = bn.DirectionalLight(direction=(1, -1, 0), intensity=np.pi * np.sqrt(2))
 
 
-def floor_row(scene, **options):
-    """The radiance along the X axis, from −2 to 2 in 64 pixels."""
-    return radiance(scene, ABOVE, 64, **options)[32, :, 0]
+def direct(scene, camera=ABOVE, size=64, **options):
+    """What comes straight from the lamps, since bounced light fills their shadows."""
+    return bn.render(scene, camera, size=size, passes=["direct_diffuse"], **options).direct_diffuse[..., 0]
+
+
+def floor_row(scene):
+    """Along the X axis, from −2 to 2 in 64 pixels."""
+    return direct(scene)[32]
 
 
 def at(x):
@@ -34,7 +39,7 @@ def test_shadows_touch_their_caster_and_leave_no_acne(kind, scale):
     ball = (bn.Sphere(0.4 * scale), matte(), np.multiply((-1, 0.4, 1.4), scale))
     scene = scene_of(floor, box, ball, lamp_at(kind, scale))
     camera = bn.Camera.orthographic((0, 5 * scale, 0), height=4 * scale)
-    shadowed, plain = (radiance(scene, camera, 64, shadows=shadows)[..., 0] for shadows in (True, False))
+    shadowed, plain = (direct(scene, camera, shadows=shadows) for shadows in (True, False))
     assert plain[32, at(0.5) : at(1.2)].min() > 0.05 and shadowed[26:38, at(0.5) : at(1.2)].max() < 1e-6
     near_floor, box_top, far_floor, ball_top = np.s_[:44, :24], np.s_[24:40, 24:40], np.s_[:16], np.s_[51:58, 12:19]
     for lit in (near_floor, box_top, far_floor, ball_top):
@@ -49,7 +54,7 @@ def test_a_coarse_smooth_sphere_has_no_steps_at_its_terminator():
 def test_a_point_light_among_objects_casts_shadows_every_way():
     walls = [(bn.Box((0.2, 1, 0.2)), matte(), (x, 0.5, z)) for x, z in ((1, 0), (-1, 0), (0, 1), (0, -1))]
     scene = scene_of((bn.Plane(6), matte()), *walls, bn.PointLight(position=(0, 0.5, 0)))
-    shadowed, plain = (radiance(scene, ABOVE, 64, shadows=shadows)[..., 0] for shadows in (True, False))
+    shadowed, plain = (direct(scene, shadows=shadows) for shadows in (True, False))
     assert not shadowed[[32, 32, 4, 60], [4, 60, 32, 32]].any()
     np.testing.assert_allclose(np.diag(shadowed), np.diag(plain), rtol=1e-3)
 
@@ -72,7 +77,7 @@ def test_a_sun_in_the_environment_casts_a_shadow():
     panorama = np.zeros((128, 256, 3))
     panorama[32, 0] = 1e4  # 45° up, toward −X
     scene = scene_of((bn.Plane(6), matte()), (bn.Plane(1), matte(0), (-1, 2, 0)), environment=bn.Environment(panorama))
-    row, plain = floor_row(scene), floor_row(scene, shadows=False)
+    row, plain = (radiance(scene, ABOVE, 64, shadows=shadows)[32, :, 0] for shadows in (True, False))
     assert row[at(1)] < 0.01 * plain[at(1)] and row[at(0)] == pytest.approx(plain[at(0)], rel=0.01)
 
 
@@ -83,7 +88,7 @@ def test_64_lights_add_up_and_8_cast_shadows():
     lid = (bn.Plane(40), matte(), (0, 1, 0))
     below = bn.Camera.orthographic((0, 0.5, 0), height=1e-3)
     shares = places[:, 1] / np.linalg.norm(places, axis=1) ** 3 / np.pi
-    seen = radiance(scene_of((bn.Plane(6), matte()), lid, *lights), below, 1)[0, 0, 0]
+    seen = direct(scene_of((bn.Plane(6), matte()), lid, *lights), below, 1)[0, 0]
     assert seen == pytest.approx(shares.sum() - shares[::8].sum(), rel=1e-3)
 
 
@@ -94,8 +99,8 @@ def test_lights_past_the_limit_lose_their_shadows_with_a_warning():
 
 
 def test_maps_are_drawn_once_until_something_moves(monkeypatch):
-    calls, draw = [], maps.ShadowMaps.draw
-    monkeypatch.setattr(maps.ShadowMaps, "draw", lambda *given: calls.append(1) or draw(*given))
+    calls, draw = [], maps.ShadowMaps._draw_faces
+    monkeypatch.setattr(maps.ShadowMaps, "_draw_faces", lambda *given: calls.append(1) or draw(*given))
     light = bn.DirectionalLight(direction=(1, -1, 0))
     scene = scene_of((bn.Plane(6), matte()), (bn.Plane(1), matte(), (-1, 2, 0)), light)
     floor_row(scene)

@@ -32,7 +32,8 @@ def test_layers_add_no_energy_in_the_furnace():
     names = "metallic roughness clearcoat clearcoat_roughness sheen_color sheen_roughness anisotropy iridescence"
     rows = [dict(zip(names.split(), rng.uniform(0.01, 1, 8), strict=True)) for _ in range(300)]
     materials = [PbrMaterial(base_color=1, transmission=0.5, **row) for row in rows]
-    total = shade(materials, environment=WHITE, view=tilted(rng.uniform(0, 90, 300), rng.uniform(0, 360, 300))).total
+    shaded = shade(materials, environment=WHITE, view=tilted(rng.uniform(0, 90, 300), rng.uniform(0, 360, 300)))
+    total = shaded.total + shaded.passed
     assert total.min() > 0.9 and total.max() < 1.003
 
 

@@ -63,7 +63,7 @@ def test_a_film_reflects_as_the_interference_of_two_waves():
 
 def test_a_volume_refracts_and_absorbs():
     glass = PbrMaterial(base_color=1, specular=0, transmission=1, thickness=2)
-    exit_point = shade(glass, view=tilted(45), show_exit=True).total[0]
-    assert exit_point == pytest.approx(-2 * tilted(np.degrees(np.arcsin(0.5**0.5 / 1.5))), abs=1e-3)
-    tinted = glass.replace(attenuation_color=(0.5, 1, 0), attenuation_distance=1)
-    assert shade(tinted).total[0] == pytest.approx((0.25, 1, 0), abs=1e-3)
+    bent = -tilted(np.degrees(np.arcsin(0.5**0.5 / 1.5)))
+    assert shade(glass, view=tilted(45)).passed_from[0] == pytest.approx(bent, abs=1e-3)
+    tinted = shade(glass.replace(attenuation_color=(0.5, 1, 0), attenuation_distance=1))
+    assert (tinted.passed * np.exp(-2 * tinted.absorption))[0] == pytest.approx((0.25, 1, 0), abs=1e-3)

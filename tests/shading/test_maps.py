@@ -5,10 +5,11 @@ import pytest
 from shading.probe import shade, tilted
 
 from burnish.errors import BurnishWarning
+from burnish.gpu import AssetCache
 from burnish.images.sphere import panorama_directions
 from burnish.scene import DirectionalLight, Environment, LambertMaterial, PbrMaterial, Texture
 from burnish.scene.material import MAP_SLOTS
-from burnish.shading import Materials, variant_of
+from burnish.shading import Materials, kernel_within_limits, material_parts, variant_of
 
 RAMP = np.array([[0, 0.25, 0.5, 1]])
 
@@ -59,26 +60,39 @@ def test_a_normal_map_follows_the_bitangent_when_mirrored():
     assert shaded.total[:, 0] == pytest.approx([1, 0.5], abs=0.003)
 
 
-def test_an_edit_is_written_in_place_and_plain_materials_share_a_look(device):
-    materials, table = [PbrMaterial(roughness=0.1), PbrMaterial(base_color=0.2, emissive=1)], Materials(device)
+def test_an_edit_is_written_in_place_and_plain_materials_share_a_variant(device):
+    materials = [PbrMaterial(roughness=0.1), PbrMaterial(base_color=0.2, emissive=1)]
+    table = Materials(device, AssetCache(device))
     assert variant_of(materials[0]) == variant_of(materials[1])
-    assert table.update(materials)
-    materials[1].base_color = 0.5
-    assert not table.update(materials)
-    assert table.mean_albedo[:, 0] == pytest.approx([0.8, 0.5])
+    assert table.update(materials) and table.is_mirror.tolist() == [True, False]
+    materials[1].roughness = 0
+    assert not table.update(materials) and table.is_mirror.all()
     materials[1].base_color_map = RAMP
     assert table.update(materials)
-    assert table.mean_albedo[1] == pytest.approx(0.5 * RAMP.mean())
 
 
-def test_what_passes_the_devices_limits_is_reduced_with_a_warning(device, monkeypatch):
-    limits = {"max-texture-dimension-2d": 2, "max-sampled-textures-per-shader-stage": 16}
-    monkeypatch.setattr(device, "limits", device.limits | limits)
+def test_a_map_past_the_devices_size_is_scaled_down_with_a_warning(device, monkeypatch):
+    monkeypatch.setattr(device, "limits", device.limits | {"max-texture-dimension-2d": 2})
     with pytest.warns(BurnishWarning, match="4×1 was scaled down to 2×1"):
-        Materials(device).update([PbrMaterial(base_color_map=RAMP)])
-    maps = {slot: np.ones((1, 1)) for slot in MAP_SLOTS}
-    with pytest.warns(BurnishWarning, match="left out: specular_color_map"):
-        Materials(device).update([PbrMaterial(transmission=1, **maps)])
+        device_images(device, AssetCache(device), {(id(RAMP), False): RAMP})
+
+
+def test_a_material_with_every_map_loses_only_what_the_device_cannot_bind(device, monkeypatch):
+    monkeypatch.setattr(device, "limits", device.limits | {"max-sampled-textures-per-shader-stage": 16})
+    variant = variant_of(PbrMaterial(transmission=1, **{slot: np.ones((1, 1)) for slot in MAP_SLOTS}))
+    monkeypatch.setattr(device, "kernel", lambda source, entry: source)
+
+    def source_with(other_textures):
+        names = [f"other_{index}" for index in range(other_textures)]
+        others = "".join(f"@group(0) var {name}: texture_2d<f32>;" for name in names)
+        uses = "".join(f"_ = textureDimensions({name});" for name in names)
+        main = Snippet(f"{others} @compute @workgroup_size(1) fn main() {{ _ = read_inputs(Surface()); {uses} }}")
+        return lambda kept: assemble(*material_parts(kept), main)
+
+    spare = 16 - len(variant.maps) - 1  # one is the table of materials
+    kernel_within_limits(device, variant, source_with(spare))
+    with pytest.warns(BurnishWarning, match=f"left out: {variant.maps[-1].slot}$"):
+        kernel_within_limits(device, variant, source_with(spare + 1))
 
 
 def bump(degrees):
