@@ -10,6 +10,8 @@ from burnish.images.sphere import panorama_directions
 from burnish.scene import DirectionalLight, Environment, LambertMaterial, PbrMaterial, Texture
 from burnish.scene.material import MAP_SLOTS
 from burnish.shading import Materials, kernel_within_limits, material_parts, variant_of
+from burnish.shading.textures import device_images
+from burnish.wgsl import Snippet, assemble
 
 RAMP = np.array([[0, 0.25, 0.5, 1]])
 

@@ -108,14 +108,16 @@ fn start_branches(item: u32, pixel: vec2u, beam: Beam, hit: Hit, shaded: Shaded,
     fresh.is_seen_through = 1u;
     let mirrored_share = mirror_share(shaded);
     let bending = 2.0 * sqrt(hit.surface.normal_spread);
+    // Parallel rays have no angle between them, so take the one that their pixel spans from the camera.
+    let pixel_angle = hit.width / max(abs(hit.depth) * length(beam.direction), 1e-30);
     if max3(mirrored_share) > FAINTEST_BRANCH {
-        fresh.pattern = pattern_for(pixel, 2.0 * shaded.gloss.roughness * shaded.gloss.roughness, fresh.widening + bending);
+        fresh.pattern = pattern_for(pixel, 2.0 * shaded.gloss.roughness * shaded.gloss.roughness, pixel_angle + bending);
         links.x = started(reflected_branch(hit, shaded.gloss, fresh), mirrored_share * (share * shaded.opacity), 2u * hit.surface.instance);
         rest.indirect_specular -= mirrored_share * shaded.gloss.estimated * f32(links.x != 0u);
     }
     if max3(shaded.passage.weight) > FAINTEST_BRANCH {
         // A solid blurs at two faces, and may magnify that blur as a lens does.
-        fresh.pattern = pattern_for(pixel, select(2.0, 8.0, shaded.passage.thickness > 0.0) * shaded.passage.spread, fresh.widening + 0.3 * bending);
+        fresh.pattern = pattern_for(pixel, select(2.0, 8.0, shaded.passage.thickness > 0.0) * shaded.passage.spread, pixel_angle + 0.3 * bending);
         let branch = passing_branch(hit, shaded.passage, fresh);
         links.y = started(branch, shaded.passage.weight * (share * shaded.opacity), 2u * hit.surface.instance + 1u);
         rest.indirect_specular += shaded.passage.weight * branch.beyond * f32(links.y == 0u);
