@@ -84,6 +84,7 @@ def _decode_with_pillow(data: bytes, name: str) -> np.ndarray:
     try:
         with Image.open(io.BytesIO(data), formats=_PILLOW_FORMATS) as image:
             check_size(*image.size, name)
+            image.decodermaxblock = len(data)  # between blocks, a decoding thread would wait for the GIL
             mode = ("L" if image.mode in ("1", "L", "LA") else "RGB") + "A" * image.has_transparency_data
             return np.atleast_3d(np.asarray(image if image.mode == mode else image.convert(mode)))
     except UnidentifiedImageError:
