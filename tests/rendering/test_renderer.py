@@ -13,6 +13,7 @@ from simple_scenes import FRONT, matte, quad, radiance, scene_of, unlit
 import burnish as bn
 from burnish.gpu import Device
 from burnish.gpu.adapters import Adapter
+from burnish.rendering.gpu_scene.instances import INSTANCE
 from burnish.rendering.raster import plan
 from burnish.rendering.raster.visibility import compute, hardware
 
@@ -182,7 +183,7 @@ def test_culling_out_triangles_changes_no_pixel(monkeypatch):
 
 
 def test_an_edit_uploads_only_what_changed(monkeypatch):
-    scene = scene_of(*((bn.Sphere(), unlit(0.5), (x, 0, 0)) for x in range(0, 200, 2)))
+    scene = scene_of(*((bn.Box(), unlit(0.5), (x, 0, 0)) for x in range(0, 600, 2)))
     radiance(scene)
     uploaded, write_texture = [], Device.write_texture
     monkeypatch.setattr(Device, "write_texture", lambda *a, **k: uploaded.append(a[2].nbytes) or write_texture(*a, **k))
@@ -191,7 +192,7 @@ def test_an_edit_uploads_only_what_changed(monkeypatch):
     assert radiance(scene)[16, 16, 0] == 0.25 and 0 < sum(uploaded) <= 256
     uploaded.clear()
     scene.objects[0].transform = (0, 5, 0)
-    assert radiance(scene)[16, 16, 3] == 0 and sum(uploaded) == 64
+    assert radiance(scene)[16, 16, 3] == 0 and sum(uploaded) == INSTANCE.dtype.itemsize
 
 
 def test_every_kind_of_edit_shows():

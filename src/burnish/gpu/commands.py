@@ -13,13 +13,16 @@ if TYPE_CHECKING:
 class Commands:
     """Commands run in the order in which they were recorded, after all of the host's writes that precede `submit`."""
 
-    def __init__(self, device: "Device") -> None:
-        self._device = device
+    def __init__(self, device: "Device", is_awaited: bool = False) -> None:
+        """`is_awaited` says that the device has nothing else to do until they come."""
+        self._device, self._is_awaited = device, is_awaited
         self._ffi, self._checked, self._lib = calls()
         self._null = self._ffi.NULL
         self._encoder: Any = None
         self._compute_pass: Any = None
         self._render_pass: Any = None
+        self._kernel: Kernel | None = None  # what the compute pass is set to, with its bind groups
+        self._groups: list[Any] = []
 
     def run(self, kernel: Kernel, threads: int, resources: Resources) -> None:
         """A flat kernel (see wgsl/threads.wgsl)."""
@@ -93,6 +96,11 @@ class Commands:
         finally:
             self._lib.wgpuCommandBufferRelease(finished)
 
+    def start_early(self) -> None:
+        """Let the device work while the host records the rest, if that is worth the cost of one more submission."""
+        if self._is_awaited:
+            self.submit()
+
     def _aimed(self, viewport: tuple[int, int, int, int]) -> Any:
         render_pass = self._render_pass
         self._lib.wgpuRenderPassEncoderSetViewport(render_pass, *viewport, 0, 1)
@@ -100,13 +108,18 @@ class Commands:
         return render_pass
 
     def _using(self, kernel: Kernel, resources: Resources) -> Any:
+        lib = self._lib
         if self._compute_pass is None:
             begun = self._checked.wgpuCommandEncoderBeginComputePass(self._between_passes(), self._null)
-            self._compute_pass = self._ffi.gc(begun, self._lib.wgpuComputePassEncoderRelease)
-        compute_pass = self._compute_pass
-        self._lib.wgpuComputePassEncoderSetPipeline(compute_pass, kernel.raw._internal)
-        for index, group in enumerate(kernel.bind_groups(resources)):
-            self._lib.wgpuComputePassEncoderSetBindGroup(compute_pass, index, group._internal, 0, self._null)
+            self._compute_pass, self._kernel = self._ffi.gc(begun, lib.wgpuComputePassEncoderRelease), None
+        compute_pass, groups = self._compute_pass, kernel.bind_groups(resources)
+        if kernel is not self._kernel:
+            lib.wgpuComputePassEncoderSetPipeline(compute_pass, kernel.raw._internal)
+            self._kernel, self._groups = kernel, []
+        for index, group in enumerate(groups):
+            if group not in self._groups:
+                lib.wgpuComputePassEncoderSetBindGroup(compute_pass, index, group._internal, 0, self._null)
+        self._groups = groups
         return compute_pass
 
     def _between_passes(self) -> Any:

@@ -100,8 +100,8 @@ class Device:
         commands.run(kernel, threads, resources)
         commands.submit()
 
-    def commands(self) -> Commands:
-        return Commands(self)
+    def commands(self, is_awaited: bool = False) -> Commands:
+        return Commands(self, is_awaited)
 
     def number(self, value: int) -> Any:
         """A uniform that holds one u32, for telling dispatches of one kernel apart."""

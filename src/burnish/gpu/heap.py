@@ -1,7 +1,6 @@
 """One table that many owners share, and that grows as they need."""
 
 import bisect
-import weakref
 from collections import deque
 
 import numpy as np
@@ -15,8 +14,11 @@ _GROWTH = 1.5
 class Span:
     """Texels of a heap, which are free again once this object is gone."""
 
-    def __init__(self, first: int, texels: int) -> None:
-        self.first, self.texels = first, texels
+    def __init__(self, first: int, texels: int, released: deque[tuple[int, int]]) -> None:
+        self.first, self.texels, self._released = first, texels, released
+
+    def __del__(self) -> None:
+        self._released.append((self.first, self.texels))
 
     @property
     def nbytes(self) -> int:
@@ -37,9 +39,7 @@ class Heap:
         texels = max(texels, 1)
         while self._released:
             self._free(*self._released.popleft())
-        span = Span(self._take(texels), texels)
-        weakref.finalize(span, self._released.append, (span.first, texels)).atexit = False
-        return span
+        return Span(self._take(texels), texels, self._released)
 
     def store(self, records: np.ndarray) -> Span:
         """A span that holds records whose bytes are whole texels."""
@@ -49,6 +49,8 @@ class Heap:
 
     def reserve(self, texels: int) -> None:
         """Grow at most once for allocations that will total `texels`."""
+        if self._end + texels <= self.table.texels:
+            return
         free = sum(size for _, size in (*self._gaps, *list(self._released)))
         self._grow_to(self._end + max(0, texels - free))
 

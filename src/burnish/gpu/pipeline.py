@@ -1,7 +1,7 @@
 """Compiled pipelines that take their resources by name."""
 
 import weakref
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from typing import Any
 
@@ -51,19 +51,29 @@ class Pipeline:
 
     def bind_groups(self, resources: Resources) -> list[Any]:
         """The bind groups for these resources. Each is kept for as long as all that it binds is in use elsewhere."""
-        groups = []
-        for index, names in enumerate(self.names):
-            key = (index, *map(id, map(resources.__getitem__, names)))
-            if (kept := self._kept.get(key)) is None:
-                forget = partial(self._kept.pop, key)
-                watches = [weakref.ref(resources[name], forget) for name in names]
-                kept = self._kept[key] = self._bind(resources, index), watches
-            groups.append(kept[0])
-        return groups
+        key = tuple(map(id, map(resources.__getitem__, self._all_names)))
+        if (kept := self._kept.get(key)) is None:
+            groups = [self._group(resources, index) for index in range(len(self.names))]
+            kept = self._keep(key, groups, map(resources.__getitem__, self._all_names))
+        return kept[0]
+
+    def _group(self, resources: Resources, index: int) -> Any:
+        bound = [resources[name] for name in self.names[index]]
+        key = (index, *map(id, bound))
+        return (self._kept.get(key) or self._keep(key, self._bind(resources, index), bound))[0]
+
+    def _keep(self, key: tuple[int, ...], made: Any, bound: Iterable[Any]) -> tuple[Any, list[Any]]:
+        forget = partial(self._kept.pop, key)
+        kept = self._kept[key] = made, [weakref.ref(each, forget) for each in bound]
+        return kept
 
     def _bind(self, resources: Resources, index: int) -> Any:
         entries = [_entry(binding, resources[binding.name]) for binding in self._groups[index]]
         return self._device.create_bind_group(layout=self._group_layouts[index], entries=entries)
+
+    @cached_property
+    def _all_names(self) -> tuple[str, ...]:
+        return tuple(name for group in self.names for name in group)
 
     @cached_property
     def names(self) -> list[tuple[str, ...]]:

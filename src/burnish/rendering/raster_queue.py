@@ -28,7 +28,8 @@ class RasterQueue:
             capture, finished = views_of_tiles[0].capture, []
             # Another render may have come between two batches, so each takes the device anew.
             with capture.owner.holding(capture.snapshot) as integrators:
-                commands, neighbours = self._device.commands(), [view.neighbours for view in views_of_tiles]
+                commands = self._device.commands(is_awaited=not waiting)
+                neighbours = [view.neighbours for view in views_of_tiles]
                 output = integrators.raster.encode(commands, tiles, tile_size, options, neighbours)
                 if len(waiting) == 2:  # first, so that two staging buffers are enough: they are slow to make
                     finished = waiting.popleft().collect()

@@ -19,6 +19,12 @@ def frozen_values(state: dict[str, Any]) -> dict[str, Any]:
 
 def finite_array(name: str, value: Any, *shapes: tuple[int | None, ...], dtype: Any = np.float64) -> np.ndarray:
     """A read-only copy of `value`, which must be finite and have one of the shapes (None is any length)."""
+    array = shaped_array(name, value, *shapes, dtype=dtype)
+    check_finite(name, array)
+    return array
+
+
+def shaped_array(name: str, value: Any, *shapes: tuple[int | None, ...], dtype: Any) -> np.ndarray:
     try:
         with np.errstate(over="ignore"):
             array = np.array(value, dtype, order="C")
@@ -27,9 +33,12 @@ def finite_array(name: str, value: Any, *shapes: tuple[int | None, ...], dtype: 
     if array.shape not in shapes and not any(_fits(array.shape, shape) for shape in shapes):
         wanted = " or ".join("×".join("N" if n is None else str(n) for n in shape) for shape in shapes)
         raise BurnishError(f"{name} must have the shape {wanted}, not {array.shape}")
-    if not np.isfinite(array).all():
-        raise BurnishError(f"{name} holds NaN or infinity at index {np.argwhere(~np.isfinite(array))[0, 0]}")
     return frozen(array)
+
+
+def check_finite(name: str, array: np.ndarray) -> None:
+    if np.count_nonzero(np.isfinite(array)) < array.size:
+        raise BurnishError(f"{name} holds NaN or infinity at index {np.argwhere(~np.isfinite(array))[0, 0]}")
 
 
 def _fits(actual: tuple[int, ...], wanted: tuple[int | None, ...]) -> bool:

@@ -45,18 +45,19 @@ class Group:
 
     def __init__(self, model: "Scene", transform: np.ndarray = IDENTITY, name: str = "", label: int = 0) -> None:
         """`transform` and `label` are taken unchecked; `Scene.add` is the way in for users."""
-        parts = model.checked_objects()
-        objects, lights = [part.alone() for part in parts], [copy.copy(light) for light in model.lights]
-        placed, lamps = [part.transform for part in parts], [spatial_settings(light) for light in lights]
+        groups, parts = model.groups, model.objects
+        objects, lights = list(map(SceneObject.alone, parts)), list(map(copy.copy, model.lights))
+        placed, lamps = [part.transform for part in parts], list(map(spatial_settings, lights))
         players = [(player, IDENTITY) for player in model.players]
-        players += [(player, group.transform) for group in model.groups for player in group._players]
-        twins = dict(zip(map(id, (*parts, *model.lights)), (*objects, *lights), strict=True)) if players else {}
+        for group in groups:
+            players += [(player, group.transform) for player in group._players]
+        twins = dict(zip(map(id, parts + model.lights), [*objects, *lights], strict=True)) if players else {}
         self.__dict__.update(
             objects=objects,
             lights=lights,
             _cameras=list(model.cameras),
-            _players=rebound(players, twins, objects),
-            _local=np.array(placed).reshape(-1, 4, 4),
+            _players=rebound(players, twins, objects) if players else [],
+            _local=np.array(placed) if placed else np.empty((0, 4, 4)),
             _placed=placed,
             _local_lights=lamps,
             _placed_lights=list(lamps),
@@ -162,9 +163,10 @@ class Group:
         return inverse
 
     def _place(self, matrix: np.ndarray) -> None:
-        placed = list(frozen(matrix @ self._local))
-        for item, transform in zip(self.objects, placed, strict=True):
-            item.__dict__["transform"] = transform
+        matrices, placed = frozen(matrix @ self._local), []
+        for index, item in enumerate(self.objects):  # indexing is quicker than iterating over an array
+            placed.append(matrices[index])
+            item.__dict__["transform"] = placed[-1]
         for index, light in enumerate(self.lights):
             self._placed_lights[index] = moved_settings(self._local_lights[index], matrix)
             light.__dict__.update(self._placed_lights[index])

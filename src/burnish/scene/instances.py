@@ -1,6 +1,7 @@
 """The numbers of the `instance` pass: one for each group, and one for each object outside a group."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any, ClassVar
 
 from burnish.errors import BurnishError
@@ -23,15 +24,26 @@ class Instances:
         self._seen: list[SceneObject] = []
         self._seen_renumberings = -1
 
+    @classmethod
+    def of(cls, objects: list[SceneObject]) -> "Instances":
+        """Numbered from 1, whatever numbers they had."""
+        instances = cls()
+        for each in _instances_of(objects):
+            instances.add(each)
+        return instances
+
     def add(self, instance: Instance) -> None:
-        if self.numbered.get(instance.instance) is instance:
+        if (before := instance.instance) and self.numbered.get(before) is instance:
             return
-        self._last += 1
+        number = self._last = self._last + 1
         self._seen_renumberings = -1
-        Instances._renumberings += instance.instance not in (0, self._last)
-        for each in (instance, *instance.objects) if isinstance(instance, Group) else (instance,):
-            each.__dict__["instance"] = self._last
-        self.keep(instance)
+        if before and before != number:
+            Instances._renumberings += 1
+        self.numbered[number], instance.__dict__["instance"] = instance, number
+        if isinstance(instance, Group):
+            self.groups[instance] = None
+            for item in instance.objects:
+                item.__dict__["instance"] = number
 
     def keep(self, instance: Instance) -> None:
         self.numbered[instance.instance] = instance
@@ -49,20 +61,25 @@ class Instances:
                 return
         except ValueError:  # an array in the list, which is named below
             pass
-        present: dict[Instance, None] = {}
-        for index, item in enumerate(objects):
-            if not isinstance(item, SceneObject):
-                raise BurnishError(
-                    f"scene.objects[{index}] must be a bn.SceneObject, not {item!r:.60}; "
-                    "scene.add(…) takes meshes, models and lamps"
-                )
-            present[item.group or item] = None
+        if not all(map(isinstance, objects, repeat(SceneObject))):
+            index, item = next(each for each in enumerate(objects) if not isinstance(each[1], SceneObject))
+            raise BurnishError(
+                f"scene.objects[{index}] must be a bn.SceneObject, not {item!r:.60}; "
+                "scene.add(…) takes meshes, models and lamps"
+            )
+        present = dict.fromkeys(_instances_of(objects))
         present.update((group, None) for group in self.groups if not group.objects)  # a model may be only lamps
         known = [each for number, each in self.numbered.items() if each.instance == number and each in present]
-        self.numbered, self.groups = {}, {}
-        for each in (*known, *present):
-            if each.instance and each.instance not in self.numbered:
-                self.keep(each)
-        for each in present:
+        self.numbered = numbered = {}
+        for each in known if len(known) == len(present) else (*known, *present):
+            numbered.setdefault(each.instance, each)
+        numbered.pop(0, None)
+        self.groups = {each: None for each in numbered.values() if isinstance(each, Group)}
+        self._last = max(self._last, max(numbered, default=0))
+        for each in present if len(numbered) < len(present) else ():
             self.add(each)
         self._seen, self._seen_renumberings = list(objects), Instances._renumberings
+
+
+def _instances_of(objects: Sequence[SceneObject]) -> list[Instance]:
+    return [item._group() or item if item._group else item for item in objects]

@@ -1,7 +1,9 @@
 """A mesh: vertex arrays and the primitives that join them. It never changes once it is made."""
 
+import math
 import warnings
 from functools import cached_property
+from operator import sub
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ from burnish import geometry
 from burnish.color import linear_from_srgb
 from burnish.errors import BurnishError, BurnishWarning, unknown
 from burnish.geometry.deformation import CarriedNormals, CarriedTangents, SmoothNormals, moving_normals
-from burnish.scene.arrays import finite_array, frozen, frozen_values
+from burnish.scene.arrays import check_finite, finite_array, frozen, frozen_values, shaped_array
 
 CORNERS = {"triangles": 3, "lines": 2, "points": 1}
 
@@ -83,6 +85,11 @@ class Mesh:
     def rest(self) -> "Mesh":
         """The undeformed mesh that this one came from, or itself."""
         return self if self._rest is None else self._rest
+
+    @cached_property
+    def extent(self) -> np.ndarray:
+        """2×3: the lowest and the highest of `offsets`."""
+        return _extent_of(self.offsets)
 
     def deformed(self, positions: Any, normals: Any = None, tangents: Any = None) -> "Mesh":
         """The same triangles, UVs and colours at new positions. Normals and tangents follow unless they are given."""
@@ -210,11 +217,14 @@ class Mesh:
 
 
 def _placed(value: Any, count: int | None) -> dict[str, np.ndarray]:
-    """A mesh's `positions`, `origin` and `offsets`."""
-    points = finite_array("positions", value, (count, 3), dtype=np.float32)
-    # A few vertices nearly always show that a mesh is near, which saves a pass over all of them.
-    if not len(points) or not _is_far(points[:: len(points) // 8 + 1]) or not _is_far(points):
-        return {"positions": points, "origin": _ZERO, "offsets": points}
+    """A mesh's `positions`, `origin` and `offsets`, and their `extent` if it is known."""
+    points = shaped_array("positions", value, (count, 3), dtype=np.float32)
+    extent = _extent_of(points)
+    low, high = extent.tolist()
+    if not math.isfinite(sum(low + high)):  # a NaN or an infinity anywhere shows in the extent
+        check_finite("positions", points)
+    if not len(points) or max(map(abs, points[0].tolist())) / _FAR <= max(map(sub, high, low)):
+        return {"positions": points, "origin": _ZERO, "offsets": points, "extent": extent}
     exact = np.array(value, np.float64, order="C")
     origin = (exact.min(0) + exact.max(0)) / 2
     offsets = (exact - origin).astype(np.float32)
@@ -223,8 +233,12 @@ def _placed(value: Any, count: int | None) -> dict[str, np.ndarray]:
     )
 
 
-def _is_far(points: np.ndarray) -> bool:
-    return bool(np.abs(points[0]).max() / _FAR > (points.max(0).astype(np.float64) - points.min(0)).max())
+def _extent_of(points: np.ndarray) -> np.ndarray:
+    extent = np.zeros((2, 3), np.float32)
+    if len(points):
+        rows = points.T.copy()  # NumPy reduces along rows many times faster
+        extent[0], extent[1] = np.minimum.reduce(rows, 1), np.maximum.reduce(rows, 1)
+    return frozen(extent)
 
 
 def _taken(arrays: dict[str, Any], rows: np.ndarray | None) -> dict[str, Any]:

@@ -43,10 +43,12 @@ class SceneObject:
     def __init__(
         self, mesh: Mesh, material: Material | None = None, transform: Any = None, name: str = "", *, label: int = 0
     ) -> None:
-        self.mesh = mesh
-        self.material = PbrMaterial() if material is None else material
-        self.transform = transform
-        self.name = name
+        material = PbrMaterial() if material is None else material
+        if type(self) is SceneObject and isinstance(mesh, Mesh) and isinstance(material, Material):
+            # Scenes have up to 100,000 of these, and `__setattr__` takes three times as long.
+            self.__dict__.update(mesh=mesh, material=material, transform=checked_transform(transform), name=name)
+        else:
+            self.mesh, self.material, self.transform, self.name = mesh, material, transform, name
         if label is not LABEL.default:
             self.label = label
 

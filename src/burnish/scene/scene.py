@@ -163,6 +163,11 @@ class Scene(Checked):
 
         An object that is already in a scene is copied before it is given another material, transform, name or label.
         """
+        if isinstance(item, Mesh) or not isinstance(item, Light | Scene | Group | SceneObject):
+            item = SceneObject(item, material, transform, name, label=checked_label(label))
+            self._instances.add(item)
+            self.objects.append(item)
+            return item
         given = {"material": material, "transform": transform, "name": name or None, "label": label}
         given = {key: value for key, value in given.items() if value is not None}
         if isinstance(item, Light):
@@ -172,9 +177,7 @@ class Scene(Checked):
             return item
         if isinstance(item, Scene | Group):
             return self._add_group(item, given)
-        if not isinstance(item, SceneObject):
-            item = SceneObject(item, material, transform, name, label=checked_label(label))
-        elif given or item.group:
+        if given or item.group:
             SceneObject(item.mesh, material, transform, label=checked_label(label))  # refuses before anything changes
             item = item.alone() if item.instance else item
             for key, value in given.items():
@@ -221,9 +224,7 @@ class Scene(Checked):
 
     def refill(self, objects: list[SceneObject]) -> None:
         """Replace all objects, and number their instances from 1 whatever numbers they had."""
-        self.__dict__.update(objects=objects, _numbering=Instances())
-        for item in objects:
-            self._instances.add(item.group or item)
+        self.__dict__.update(objects=objects, _numbering=Instances.of(objects))
 
     def checked_objects(self) -> list[SceneObject]:
         """`objects`, each with its `instance`, or an error that names a wrong thing in the list."""

@@ -1,6 +1,7 @@
 """A struct declared once, giving the NumPy layout and the WGSL text."""
 
 import re
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ _SCALARS = {"f32": "f", "u32": "u", "i32": "i", "bool": "u"}
 _TEXEL = 16
 
 
+@cache
 def _shape(kind: str) -> tuple[str, int, int]:
     """The scalar letter, rows and columns (0 for what is not a matrix) of a WGSL type."""
     if kind in _SCALARS:

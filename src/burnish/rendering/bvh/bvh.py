@@ -37,6 +37,7 @@ class Bvh:
         self._built: list[Mesh] = []
         self._blases: list[Blas] = []
         self._rests: list[Mesh] = []
+        self._lone: tuple[bytes, bytes, Mesh] | None = None
         self._refitter: refit.Refitter | None = None
 
     @property
@@ -50,10 +51,17 @@ class Bvh:
 
         Submit `commands` before any BVH of the same cache is updated again.
         """
+        # A lone instance is the root, and no record holds its box. So deforming it leaves the top level as it is.
+        lone = (transforms.tobytes(), masks.tobytes(), meshes[0].rest) if len(meshes) == len(mesh_of) == 1 else None
+        if lone and lone == self._lone and self._refitter and meshes[0] is not lone[2]:
+            self._refitter.move(meshes)
+            self._refitter.record(commands)
+            self._meshes = []
+            return
         rows = transforms[:, :3].transpose(1, 2, 0).copy()
         linear, translations, meshes = rows[:, :3], rows[:, 3], list(meshes)
         inverses = inverses_of(linear)
-        if inverses.is_skewed.any():
+        if np.count_nonzero(inverses.is_skewed):
             # These have no inverse worth the name, so their vertices are moved instead, as a deformed mesh's are.
             mesh_of = mesh_of.copy()
             moved: dict[tuple[int, bytes], int] = {}
@@ -72,17 +80,16 @@ class Bvh:
         tags[:, 0], tags[:, 1], tags[:, 2] = self._roots[mesh_of], np.arange(len(mesh_of)), masks
         tags[:, 3] = records.INSTANCE_KIND
         is_absent = (tags[:, 0] < 0) | inverses.is_collapsed
-        present = np.flatnonzero(~is_absent) if is_absent.any() else slice(None)
-        boxes = self._boxes.take(mesh_of[present], 1)
-        self._tlas.place(
-            linear[..., present], translations[:, present], inverses.rows[..., present], boxes, tags[present]
-        )
+        placed = [linear, translations, inverses.rows, self._boxes.take(mesh_of, 1)]
+        if np.count_nonzero(is_absent):
+            placed, tags = [each[..., ~is_absent] for each in placed], tags[~is_absent]
+        self._tlas.place(tags, *placed)
         if self._tlas.root != self._root_written:
             self._device.write(self._root, np.array([self._tlas.root], np.uint32))
             self._root_written = self._tlas.root
         if deformed and self._refitter:  # last, because the allocations above may replace the table
             self._refitter.record(commands)
-        self._meshes = meshes
+        self._meshes, self._lone = meshes, lone if len(meshes) == 1 else None
 
     def _take_meshes(self, meshes: list[Mesh]) -> list[int]:
         """Find each mesh's root and box. Returns those that are refitted."""
@@ -109,5 +116,5 @@ class Bvh:
             self._refitter, self._rests = refit.Refitter(self._device, self._cache, rests) if rests else None, rests
         if self._refitter:
             self._roots[deformed] = self._refitter.roots
-            self._boxes[:, deformed] = self._refitter.move([meshes[index].offsets for index in deformed])
+            self._boxes[:, deformed] = self._refitter.move([meshes[index] for index in deformed])
         return deformed

@@ -27,17 +27,19 @@ class Inverses:
 
 def inverses_of(linear: np.ndarray) -> Inverses:
     """For 3×3×N float64 matrices."""
-    lengths = np.sqrt(np.square(linear).sum(0))
-    least = _THINNEST * lengths.max(0)
+    lengths = np.sqrt(np.vecdot(linear, linear, axis=0))
+    least = _THINNEST * np.maximum.reduce(lengths)
     is_short = lengths <= least
-    if is_short.any():
+    if np.count_nonzero(is_short):
         normals = _adjugates(linear).swapaxes(0, 1)
         linear = np.where(is_short, normals * (least / (np.sqrt(np.square(normals).sum(0)) + 1e-300)), linear)
         lengths = np.maximum(lengths, least)
     adjugates = _adjugates(linear)
-    determinants = (adjugates[0] * linear[:, 0]).sum(0)
-    is_odd = np.abs(determinants) * _MOST_SKEW <= lengths.prod(0)
-    is_collapsed = is_odd & (is_short.sum(0) > 1) if is_odd.any() else is_odd
+    determinants = np.vecdot(adjugates[0], linear[:, 0], axis=0)
+    is_odd = np.abs(determinants) * _MOST_SKEW <= np.multiply.reduce(lengths)
+    if not np.count_nonzero(is_odd):
+        return Inverses(adjugates / determinants, is_odd, is_odd, determinants < 0)
+    is_collapsed = is_odd & (is_short.sum(0) > 1)
     return Inverses(
         adjugates / np.where(is_odd, 1, determinants), is_odd & ~is_collapsed, is_collapsed, determinants < 0
     )

@@ -12,6 +12,7 @@ from burnish.rendering.bvh.blas import HEAP, topologies_of
 from burnish.scene import Mesh
 from burnish.wgsl import Struct, assemble, constants
 
+_OUTWARD = np.repeat([[-1], [1]], 3, axis=0)
 _NODE_GROUP_SIZE = 256
 _SMALL_LEVEL = 8 * _NODE_GROUP_SIZE  # nodes; a dispatch of its own would take longer than fitting them does
 # `address` is that of the first record, in the table that links point into. Each level's jobs run from x to y.
@@ -40,7 +41,7 @@ class Refitter:
         self._device, self._heap = device, cache.heap(HEAP)
         topologies = topologies_of(cache, rests)
         starts = np.cumsum([0, *(len(topology.first) for topology in topologies)])
-        self._vertex_starts = np.cumsum([0, *(len(rest.offsets) for rest in rests)])[:-1]
+        vertex_starts = np.cumsum([0, *(len(rest.offsets) for rest in rests)])[:-1]
         first, count, depth = (np.concatenate([getattr(t, n) for t in topologies]) for n in ("first", "count", "depth"))
 
         # Whole rows of the table take one copy, where a run that starts within a row takes three.
@@ -55,7 +56,7 @@ class Refitter:
         table[: len(first), 1, 3] = first + np.where(count, self.roots.repeat(np.diff(starts)), 0)
         corners = [
             rest.indices[topology.first[topology.count == 0]] + start
-            for rest, topology, start in zip(rests, topologies, self._vertex_starts.tolist(), strict=True)
+            for rest, topology, start in zip(rests, topologies, vertex_starts.tolist(), strict=True)
         ]
         leaf_jobs = np.column_stack([np.concatenate(corners), np.flatnonzero(count == 0)]).astype(np.uint32)
         nodes = np.flatnonzero(count)
@@ -76,13 +77,11 @@ class Refitter:
             levels = device.uniform(_LEVELS.pack(address=address, count=len(jobs), jobs=jobs))
             self._steps.append((device.kernel(_SOURCE, "fit_nodes"), shared | {"levels": levels}, (groups, 1, 1)))
 
-    def move(self, positions: Sequence[np.ndarray]) -> np.ndarray:
+    def move(self, meshes: Sequence[Mesh]) -> np.ndarray:
         """Upload each mesh's vertices. Returns their 6×N boxes, as (−low, high)."""
-        points = np.concatenate(positions)
-        self._device.write(self._positions, points)
-        axes = points.T.copy()  # NumPy reduces along rows many times faster
-        low, high = (bound.reduceat(axes, self._vertex_starts, 1) for bound in (np.minimum, np.maximum))
-        return np.concatenate([-low, high])
+        offsets = [mesh.offsets for mesh in meshes]
+        self._device.write(self._positions, np.concatenate(offsets) if len(offsets) > 1 else offsets[0])
+        return np.array([mesh.extent for mesh in meshes]).reshape(-1, 6).T * _OUTWARD
 
     def record(self, commands: Commands) -> None:
         for step in self._steps:

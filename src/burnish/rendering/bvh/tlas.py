@@ -9,6 +9,7 @@ from burnish.rendering.bvh.tree import Trees
 _MOST_DRIFT = 0.25  # the mean change in the logarithm of the nodes' sizes, past which a new shape pays for itself
 _FEW = 64  # instances that a GPU takes less time to find in a rough tree than the host takes to build a good one
 _MORTON = np.array([int(f"{cell:b}", 8) for cell in range(32)])  # each bit moved to three times its place
+_AXIS_BITS = np.array([4, 1, 2])
 _WORLD_SLACK = 4 * records.BOX_SLACKS * records.SLACK
 
 
@@ -21,10 +22,10 @@ class Tlas:
         self.root = 0
 
     def place(
-        self, linear: np.ndarray, translations: np.ndarray, inverses: np.ndarray, boxes: np.ndarray, tags: np.ndarray
+        self, tags: np.ndarray, linear: np.ndarray, translations: np.ndarray, inverses: np.ndarray, boxes: np.ndarray
     ) -> None:
-        """Store N instances: 3×3×N matrices and their inverses, 3×N translations, the 6×N boxes of their meshes, and
-        the first texel of their records (N×4).
+        """Store N instances: the first texel of their records (N×4), 3×3×N matrices, 3×N translations, the matrices'
+        inverses, and the 6×N boxes of their meshes.
         """
         if not len(tags):
             self._allocate(records.blank_records(1), 0)
@@ -69,12 +70,13 @@ class Tlas:
 
 def _rough_order(boxes: np.ndarray) -> np.ndarray:
     """Along a Morton curve, after those that span most of the scene. Neighbours in it tend to share a node."""
-    whole = boxes.max(1, keepdims=True)
-    side = (whole[:3] + whole[3:]).max() + 1e-30
+    whole = np.maximum.reduce(boxes, 1)
+    side = max((whole[:3] + whole[3:]).tolist()) + 1e-30
     centres = boxes[3:] - boxes[:3]
-    centres -= centres.min(1, keepdims=True)
-    codes = (4, 1, 2) @ _MORTON[(centres * (31 / (centres.max() + 1e-30))).astype(int)]
-    return np.argsort(np.where(boxes.sum(0) > side, -1, codes))
+    centres -= np.minimum.reduce(centres, 1, keepdims=True)
+    codes = _AXIS_BITS @ _MORTON.take((centres * (31 / (np.maximum.reduce(centres, None) + 1e-30))).astype(int))
+    codes[np.add.reduce(boxes) > side] = -1
+    return codes.argsort()
 
 
 def _world_boxes(linear: np.ndarray, translations: np.ndarray, boxes: np.ndarray) -> np.ndarray:

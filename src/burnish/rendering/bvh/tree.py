@@ -71,7 +71,7 @@ class Trees:
     def fit_nodes(self, boxes: np.ndarray) -> np.ndarray:
         """Complete, in place, boxes that are right for the leaves."""
         for level in self.levels_upward:
-            boxes[self.nodes[level]] = boxes.take(self.children[:, level], 0).max(0)
+            boxes[self.nodes[level]] = np.maximum.reduce(boxes.take(self.children[:, level], 0))
         return boxes
 
 

@@ -112,7 +112,7 @@ class DrawList:
         ]
 
     def blocks(self, first_triangles: np.ndarray) -> np.ndarray:
-        """For each block: its instance, what leads from an id to its triangle's texel, the id past its last, its bin."""
+        """For each block: its instance, the step from an id to its triangle's texel, the id past its last, its bin."""
         columns = (
             np.arange(len(self._order)),
             first_triangles - self.first_ids,

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
+from operator import add, sub
 
 import numpy as np
 
@@ -12,6 +13,10 @@ from burnish.scene import Mesh
 
 CORNERS = np.array(list(product((False, True), repeat=3)))
 
+Point = list[float]
+
+_SUM_AND_DIFFERENCE = np.array([[1.0, 1], [-1, 1]])
+_DOWN_AND_UP = np.array([[-1.0], [1]])
 _CELLS = 16
 _FEW_POINTS = 64
 _SMALL_MESH = 256
@@ -34,11 +39,10 @@ def outline_of(cache: AssetCache, mesh: Mesh) -> Outline:
 def _measured(mesh: Mesh) -> Outline:
     if not len(mesh.offsets):
         return Outline(np.zeros((1, 3)), np.zeros((2, 3)))
-    columns = np.ascontiguousarray(mesh.offsets.T)
-    low, high = columns.min(1).astype(np.float64), columns.max(1).astype(np.float64)
+    extent = mesh.extent.astype(np.float64)
     # A deformed mesh is seldom drawn twice, so a tighter hull would cost more than it saves.
-    hull = hull_of(mesh.offsets) if mesh.rest is mesh else np.where(CORNERS, high, low)
-    return Outline(hull, np.array([(low + high) / 2, (high - low) / 2]))
+    hull = hull_of(mesh.offsets) if mesh.rest is mesh else np.where(CORNERS, extent[1], extent[0])
+    return Outline(hull, _SUM_AND_DIFFERENCE @ extent / 2)
 
 
 def hull_of(points: np.ndarray) -> np.ndarray:
@@ -63,9 +67,17 @@ def hull_of(points: np.ndarray) -> np.ndarray:
 
 def placed_boxes(boxes: np.ndarray, transforms: np.ndarray) -> np.ndarray:
     """N×2×3: the lowest and highest corners in the world of N×2×3 centres and half sides."""
-    centers = (transforms[:, :3, :3] @ boxes[:, 0, :, None])[..., 0] + transforms[:, :3, 3]
-    reach = (np.abs(transforms[:, :3, :3]) @ boxes[:, 1, :, None])[..., 0]
-    return np.stack([centers - reach, centers + reach], 1)
+    linear = transforms[:, :3, :3]
+    centers = np.vecdot(linear, boxes[:, :1]) + transforms[:, :3, 3]
+    return centers[:, None] + _DOWN_AND_UP * np.vecdot(np.abs(linear), boxes[:, 1:])[:, None]
+
+
+def box_round(boxes: np.ndarray) -> tuple[Point, Point]:
+    """The lowest and highest corners of N×2×3 boxes together."""
+    if len(boxes) == 1:
+        return tuple(boxes[0].tolist())
+    rows = boxes.transpose(1, 2, 0).copy()  # NumPy reduces along rows many times faster
+    return np.minimum.reduce(rows[0], 1).tolist(), np.maximum.reduce(rows[1], 1).tolist()
 
 
 def power_of_two(value: float) -> float:
@@ -73,22 +85,23 @@ def power_of_two(value: float) -> float:
     return 2.0 ** math.ceil(math.log2(max(value, 1e-300)))
 
 
-def origin_near(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+def origin_near(low: Point, high: Point) -> Point:
     """A point near a box, on a grid so coarse that it stays put while things move about. Zero if that is near."""
-    step = 8 * power_of_two(float((high - low).max()))
-    return np.rint((low + high) / (2 * step)) * step + 0.0 if step > 1e-200 else low
+    step = 8 * power_of_two(max(map(sub, high, low)))
+    return [round(twice / (2 * step)) * step for twice in map(add, low, high)] if step > 1e-200 else low
 
 
-def loose_corners(low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """The corners of a box, moved outward onto a grid, so that most moves inside it leave them the same."""
-    step = power_of_two(float((high - low).max())) / 32
-    return np.where(CORNERS, np.ceil(high / step) * step, np.floor(low / step) * step) if step > 1e-200 else low[None]
+def loosened(low: Point, high: Point) -> tuple[Point, Point]:
+    """A box moved outward onto a grid, so that most moves inside it leave it the same."""
+    if (step := power_of_two(max(map(sub, high, low))) / 32) <= 1e-200:
+        return low, high
+    return [math.floor(each / step) * step for each in low], [math.ceil(each / step) * step for each in high]
 
 
 def largest_by_far(sizes: np.ndarray) -> int | None:
     if len(sizes) < 2:
         return None
-    second, first = np.argpartition(sizes, -2)[-2:].tolist()
+    second, first = sizes.argpartition(-2)[-2:].tolist()
     return first if sizes[first] > _FLOOR_LEAD * sizes[second] else None
 
 

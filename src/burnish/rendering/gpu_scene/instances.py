@@ -59,6 +59,6 @@ class InstanceTable:
             self._table = Table.of(self._device, records)
         elif len(records) == len(self._written) > _FEW:
             self._table.write_changes(records, self._written)
-        else:
+        elif records.tobytes() != self._written.tobytes():
             self._table.write(records)
         self._written = records

@@ -1,8 +1,8 @@
 """Meshes in the heap that all scenes share. scene.wgsl reads them.
 
-A triangle is one texel: where its three vertices start, counted from the mesh's first, and its row in the mesh. A vertex
-is two texels, (position, normal) and (uv, tangent, handedness), and a third, (uv1, colour), in meshes that have those.
-A deformed mesh has vertices of its own, and the triangles of its rest mesh.
+A triangle is one texel: where its three vertices start, counted from the mesh's first, and its row in the mesh.
+A vertex is two texels, (position, normal) and (uv, tangent, handedness), and a third, (uv1, colour), in meshes that
+have those. A deformed mesh has vertices of its own, and the triangles of its rest mesh.
 """
 
 from collections.abc import Sequence

@@ -1,5 +1,6 @@
 """Keep the device's copy of a scene up to date, uploading only what changed."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,6 +16,7 @@ from burnish.rendering.gpu_scene.ground import ground_parts, ground_transform
 from burnish.rendering.gpu_scene.instances import INSTANCE, MASKS, NUMBERING, InstanceTable
 from burnish.rendering.snapshot import Snapshot, distinct, same
 from burnish.scene import Material, Mesh
+from burnish.scene.objects import IDENTITY
 from burnish.shading import Lighting, Materials, MaterialVariant
 
 
@@ -44,10 +46,14 @@ class GpuScene:
     material_of: np.ndarray
     transforms: np.ndarray  # N×4×4, of the meshes' `offsets`
     boxes: np.ndarray  # N×2×3: each instance's lowest and highest corner
+    outlines: list[extent.Outline]  # of each mesh
+    scales: np.ndarray  # N×3: the lengths of each instance's axes
     sizes: np.ndarray  # each instance's diagonal, which turning it does not change
     floor: int | None  # a convex instance that is much larger than all others, and so needs no shadow map of its own
+    others: np.ndarray  # the instances but the floor
     hull: np.ndarray  # points round all instances
-    focus: np.ndarray  # and round all but the floor
+    focus: np.ndarray  # and round the others
+    focus_size: float  # the diagonal of the box round `focus`, if there is a floor
     draw_list: DrawList
     masks: np.ndarray  # of the bits in MASKS
 
@@ -61,6 +67,7 @@ class GpuScene:
         self._instances = InstanceTable(device)
         self._numbering = device.uniform(NUMBERING.dtype.itemsize)
         self._rests: list[Mesh] = []
+        self._floor_among: tuple[int | None, int] | None = None
         self._traits: list[Any] = []
         self._traced: tuple[int, int] | None = None
 
@@ -132,12 +139,12 @@ class GpuScene:
         before = getattr(self, "mesh_of", None)
         self.meshes, self.mesh_of = distinct(self.snapshot.meshes + [ground_parts()[0]] * self.has_ground)
         rests, self._rests = self._rests, [mesh.rest for mesh in self.meshes]
-        self._outlines = [extent.outline_of(self.cache, mesh) for mesh in self.meshes]
-        self._mesh_boxes = np.reshape([outline.box for outline in self._outlines], (-1, 2, 3))[self.mesh_of]
-        origins = np.reshape([mesh.origin for mesh in self.meshes], (-1, 3))
-        self._mesh_origins = origins[self.mesh_of, :, None] if origins.any() else None
+        self.outlines = [extent.outline_of(self.cache, mesh) for mesh in self.meshes]
+        self._mesh_boxes = np.array([outline.box for outline in self.outlines]).reshape(-1, 2, 3).take(self.mesh_of, 0)
+        origins = np.array([mesh.origin for mesh in self.meshes])
+        self._mesh_origins = origins[self.mesh_of, :, None] if np.count_nonzero(origins) else None
         self.revisions.geometry += 1
-        return before is None or not same(rests, self._rests) or not np.array_equal(before, self.mesh_of)
+        return before is None or not same(rests, self._rests) or before.tobytes() != self.mesh_of.tobytes()
 
     def _take_materials(self) -> bool:
         """Upload the materials. True if instances must be sorted into draws and bins again."""
@@ -180,20 +187,24 @@ class GpuScene:
         self._records["first_vertex"] = firsts[self._device_mesh_of]
 
     def _place(self) -> None:
-        objects = len(self.snapshot.transforms)
-        transforms = np.array(self.snapshot.transforms + [np.eye(4)] * self.has_ground).reshape(-1, 4, 4)
+        transforms = np.array(self.snapshot.transforms + [IDENTITY] * self.has_ground).reshape(-1, 4, 4)
         if self._mesh_origins is not None:
             transforms[:, :3, 3:] += transforms[:, :3, :3] @ self._mesh_origins
         boxes = extent.placed_boxes(self._mesh_boxes, transforms)
+        whole = extent.box_round(boxes[: len(boxes) - self.has_ground]) if len(boxes) else None
         if ground := self.snapshot.ground:
             transforms[-1] = ground_transform(ground, self.meshes, self.mesh_of, transforms, boxes[:-1])
             boxes[-1:] = extent.placed_boxes(self._mesh_boxes[-1:], transforms[-1:])
-        origin = extent.origin_near(boxes[:objects, 0].min(0), boxes[:objects, 1].max(0)) if objects else self.origin
-        if origin.tolist() != self.origin.tolist():
-            self.origin = origin
-        transforms[:, :3, 3] -= self.origin
-        self.transforms, self.boxes = transforms, boxes - self.origin
-        self.sizes = 2 * np.sqrt(((transforms[:, :3, :3] * self._mesh_boxes[:, 1:]) ** 2).sum((1, 2)))
+        origin = extent.origin_near(*whole) if whole else [0.0] * 3
+        if origin != self.origin.tolist():
+            self.origin = np.array(origin)
+        if any(origin):
+            transforms[:, :3, 3] -= self.origin
+            boxes -= self.origin
+        self.transforms, self.boxes, linear = transforms, boxes, transforms[:, :3, :3]
+        self.scales = np.sqrt(np.vecdot(linear, linear, axis=1))
+        halves = self.scales * self._mesh_boxes[:, 1]
+        self.sizes = 2 * np.sqrt(np.vecdot(halves, halves))
         self._outline()
         self.revisions.transforms += 1
 
@@ -201,16 +212,21 @@ class GpuScene:
         floor = extent.largest_by_far(self.sizes)
         is_convex = floor is not None and extent.is_plainly_convex(self.cache, self.meshes[self.mesh_of[floor]])
         self.floor = floor if is_convex else None
-        others = self.boxes if self.floor is None else np.delete(self.boxes, self.floor, 0)
-        if len(others) == 1:
-            self.focus = self._hull_of(int(self.floor == 0))
+        if (among := (self.floor, len(self.sizes))) != self._floor_among:
+            self._floor_among, self.others = among, np.delete(np.arange(len(self.sizes)), [floor or 0] * is_convex)
+        if len(self.others) == 1:
+            self.focus = self._hull_of(self.others[0])
+            self.focus_size = 0.0 if self.floor is None else math.hypot(*np.ptp(self.focus, axis=0))
+        elif len(self.others):
+            low, high = extent.loosened(*extent.box_round(self.boxes.take(self.others, 0)))
+            self.focus, self.focus_size = np.where(extent.CORNERS, high, low), math.dist(low, high)
         else:
-            self.focus = extent.loose_corners(others[:, 0].min(0), others[:, 1].max(0)) if len(others) else others[:, 0]
+            self.focus, self.focus_size = np.zeros((0, 3)), 0.0
         self.hull = self.focus if self.floor is None else np.concatenate([self.focus, self._hull_of(self.floor)])
 
     def _hull_of(self, instance: int) -> np.ndarray:
         matrix = self.transforms[instance]
-        return self._outlines[self.mesh_of[instance]].hull @ matrix[:3, :3].T + matrix[:3, 3]
+        return self.outlines[self.mesh_of[instance]].hull @ matrix[:3, :3].T + matrix[:3, 3]
 
     def _write_instances(self) -> None:
         records = self._records.view(np.float32).reshape(len(self._records), 4 * INSTANCE.texels).copy()

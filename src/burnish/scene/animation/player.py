@@ -129,18 +129,22 @@ class Player:
 
         What has no copy gets one, which is added to `twins`.
         """
-
-        def twins_of(originals: Sequence[Any], make: Callable[[Any], Any] = copy.copy) -> list[Any]:
-            return [twins.get(id(each)) or twins.setdefault(id(each), make(each)) for each in originals]
-
-        return dataclasses.replace(
-            self,
-            objects=twins_of(self.objects),
-            lights=twins_of(self.lights),
-            materials=twins_of(self.materials, Material.replace),
-            cameras=twins_of(self.cameras, lambda camera: camera),
-            placement=matrix @ self.placement,
+        return Player(
+            self.rig,
+            _twins_of(self.objects, twins, copy.copy),
+            _twins_of(self.lights, twins, copy.copy),
+            _twins_of(self.materials, twins, Material.replace),
+            _twins_of(self.cameras, twins, lambda camera: camera),
+            self.shapes,
+            self.placement if matrix is IDENTITY else matrix @ self.placement,
+            self.material_inputs,
         )
+
+
+def _twins_of(originals: list[Any], twins: dict[int, Any], make: Callable[[Any], Any]) -> list[Any]:
+    if not originals:
+        return []
+    return [twins.get(id(each)) or twins.setdefault(id(each), make(each)) for each in originals]
 
 
 def lengths(players: Iterable[Player]) -> dict[str, float]:

@@ -9,7 +9,6 @@ import numpy as np
 from burnish.gpu import Commands, Span, Table, groups_for
 from burnish.rendering.emitters import Emitters
 from burnish.rendering.gpu_scene import MASKS, GpuScene
-from burnish.rendering.gpu_scene.extent import outline_of
 from burnish.rendering.options import Quality
 from burnish.rendering.raster.probes import floor, kernels
 from burnish.rendering.raster.probes.budget import Budget, brightest_emission, budget_for, outshines_the_light
@@ -54,10 +53,14 @@ class Probes:
         if self._is_stale("all", *vars(revisions).values()):
             if self._is_stale("emission", revisions.materials):
                 self._emission = brightest_emission(scene)
-            has_emitters = outshines_the_light(scene, self._emission)
-            budget = budget_for(scene, self._quality, has_emitters)
+            if self._is_stale("budget", revisions.layout, revisions.materials, revisions.lamps, revisions.environment):
+                has_emitters = outshines_the_light(scene, self._emission)
+                self._wanted = budget_for(scene, self._quality, has_emitters), has_emitters
+            budget, has_emitters = self._wanted
             self._baked = self._bake(commands, budget, has_emitters) if budget else NO_PROBES
             self._baked_places = self._places()
+            if budget:
+                commands.start_early()
         return self._baked
 
     def last_if_in_place(self) -> Baked:
@@ -140,9 +143,11 @@ class Probes:
         placements, record, floor_probes = self._placements, floor.NO_FLOOR, 0
         self._has_tiles, self._tiles = bool(densities.floor_spacing), None
         if scene.floor is not None and self._has_tiles:
-            box = outline_of(scene.cache, scene.meshes[scene.mesh_of[scene.floor]]).box
-            others, most = np.delete(scene.boxes, scene.floor, 0), _FLOOR_OVERDRAFT * budget.floor_probes
-            tiled = floor.tiled_floor(scene.transforms[scene.floor], box, others, densities.floor_spacing, most)
+            transform, most = scene.transforms[scene.floor], _FLOOR_OVERDRAFT * budget.floor_probes
+            box = scene.outlines[scene.mesh_of[scene.floor]].box
+            if self._is_stale("floor", transform.tobytes(), box.tobytes(), densities.floor_spacing, most):
+                self._floor = floor.Floor(transform, box, densities.floor_spacing, most)
+            tiled = self._floor.tiled(scene.boxes[scene.others])
             self._tiles: Span | None = self._heap.store(np.concatenate([tiled.nodes, tiled.tiles.view(np.uint32)]))
             record, floor_probes = tiled.record, len(tiled.tiles) * floor.TILE_PROBES
             record["instance"], record["first_node"] = scene.floor, self._tiles.first

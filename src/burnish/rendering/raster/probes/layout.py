@@ -63,7 +63,7 @@ def layouts_for(cache: AssetCache, keys: Sequence[LayoutKey]) -> list[Layout]:
     layouts = {key: _kept(cache, key, made) for key in keys if cache.holds(key[0], ("probes", key[1]))}
     missing = [key for key in keys if key not in layouts]
     batch_of = np.cumsum([len(mesh.indices) for mesh, _ in missing], dtype=np.int64) // _TRIANGLES_AT_ONCE
-    for batch in np.unique(batch_of):
+    for batch in dict.fromkeys(batch_of.tolist()):
         some = [missing[index] for index in np.flatnonzero(batch_of == batch)]
         scales = np.exp2(np.array([steps for _, steps in some]) / DENSITY_STEPS)
         made.update(zip(some, _Builder(Shapes([mesh for mesh, _ in some], scales)).stored(cache), strict=True))

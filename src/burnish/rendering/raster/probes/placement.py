@@ -8,6 +8,7 @@ import numpy as np
 
 from burnish.gpu import Span
 from burnish.rendering.gpu_scene import MASKS, GpuScene
+from burnish.rendering.gpu_scene.extent import box_round
 from burnish.rendering.raster.probes.arrays import ragged, starts_of
 from burnish.rendering.raster.probes.budget import Budget
 from burnish.rendering.raster.probes.layout import ANCHOR, DENSITY_STEPS, HEAP, Layout, layouts_for
@@ -68,34 +69,34 @@ class Spacer:
 
     def densities(self, budget: Budget) -> Densities:
         scene, floor = self._scene, self._scene.floor
-        scales = np.sqrt((scene.transforms[:, :3, :3] ** 2).sum(1))
-        shaded = 0.0
+        scales, shaded = scene.scales, 0.0
+        # Turning an instance changes its scales by rounding alone.
+        if len(scales) != len(self._scales) or np.count_nonzero(np.abs(scales - self._scales) > 1e-9 * scales):
+            self._scales, self._chosen = scales, (None, self._chosen[1])
+            self._surfaces = self._areas_at(scales)
         if floor is not None:
             # A long, thin object shades less than its diagonal says.
-            squares, areas = scene.sizes**2, self._areas_at(scales)
-            own = np.delete(np.clip(1.2 * areas, squares / 9, squares), floor).sum()
+            squares = scene.sizes**2
+            own = np.minimum(np.maximum(1.2 * self._surfaces, squares / 9), squares)[scene.others].sum()
             # The parts of one model overlap. Its own outline is the better measure then.
-            shaded = _stepped(min(own, 2 * float((np.ptp(scene.focus, axis=0) ** 2).sum())), 1)
-        facts = budget, floor, shaded, self._is_enclosing(scales)
-        # Turning an instance changes its scales by rounding alone.
-        if self._chosen[0] != facts or (np.abs(scales - self._scales) > 1e-9 * scales).any():
+            shaded = _stepped(min(float(own), 2 * scene.focus_size**2), 1)
+        if self._chosen[0] != (facts := (budget, floor, shaded, self._is_enclosing())):
             probes = budget.indoor_probes if facts[-1] else budget.probes
-            self._scales, self._chosen = scales, (facts, self._choose(scales, shaded, probes, budget.floor_probes))
+            self._chosen = facts, self._choose(scales, shaded, probes, budget.floor_probes)
         return self._chosen[1]
 
     def _areas_at(self, scales: np.ndarray) -> np.ndarray:
         return (self._areas * scales[:, [1, 2, 0]] * scales[:, [2, 0, 1]]).sum(1)
 
-    def _is_enclosing(self, scales: np.ndarray) -> bool:
+    def _is_enclosing(self) -> bool:
         """Whether the large instances have enough surface to wall in the box round them, as a room's do."""
         scene = self._scene
-        is_large = scene.sizes > _LARGE * scene.sizes[: len(scene.sizes) - scene.has_ground].max()
-        is_large[len(is_large) - scene.has_ground :] = False
-        if not is_large.any():
+        sizes = scene.sizes[: len(scene.sizes) - scene.has_ground]
+        large = (sizes > _LARGE * sizes[sizes.argmax()]).nonzero()[0]
+        if not len(large):
             return False
-        x, y, z = (scene.boxes[is_large, 1].max(0) - scene.boxes[is_large, 0].min(0)).tolist()
-        area = self._areas_at(scales)[is_large].sum()
-        return bool(area > _ENCLOSING * 2 * (x * y + y * z + z * x))
+        x, y, z = (high - low for low, high in zip(*box_round(scene.boxes[large]), strict=True))
+        return bool(self._surfaces[large].sum() > _ENCLOSING * 2 * (x * y + y * z + z * x))
 
     def _choose(self, scales: np.ndarray, shaded: float, probes: int, floor_probes: int) -> Densities:
         floor = self._scene.floor

@@ -59,7 +59,7 @@ class ShadowMaps:
         if (state := (*vars(revisions).values(), has_probes)) == self._state:
             return self._shadows
         light = scene.lighting.environment_light
-        lamps, suns = scene.lighting.shadowed_lamps(), _suns(light.sources, has_probes)
+        lamps, suns = scene.lighting.shadowed_lamps(), _suns(tuple(light.sources), has_probes)
         self._shadows = NO_SHADOWS
         if lamps or suns:
             projections = self._fit(lamps, light.directions[suns])
@@ -79,7 +79,7 @@ class ShadowMaps:
 
     def _fit(self, lamps: list[Lamp], suns: np.ndarray) -> list[Projection]:
         scene, size = self._scene, self._size
-        sizes = scene.sizes if scene.floor is None else np.delete(scene.sizes, scene.floor)
+        sizes = scene.sizes[scene.others]
         # Parts of one model overlap, so their sizes add up to more than the whole.
         scale = min(math.sqrt(sizes @ sizes), 2 * float(sizes.max()))
         largest = scene.device.limits["max-texture-dimension-2d"]
@@ -140,7 +140,8 @@ class ShadowMaps:
             hardware.draw(scene, commands, "keep_shadow", draws, [cell], 1, {**scene.resources, "batch_views": view})
 
 
-def _suns(sources: Sequence[BrightSource], has_probes: bool) -> list[int]:
+@lru_cache(16)
+def _suns(sources: tuple[BrightSource, ...], has_probes: bool) -> list[int]:
     """The environment's sources that get a map. Without probes, the brightest does whatever its size."""
     powers = [float(source.irradiance @ LUMINANCE) for source in sources]
     return [
