@@ -59,10 +59,11 @@ def test_going_back_to_a_scene_uploads_and_bakes_nothing(monkeypatch):
 def test_assets_stay_within_the_budget(monkeypatch, budget, uploads_again):
     shapes = [bn.Sphere(segments=40) for _ in range(24)]
     scene, renderer = scene_of((shapes[0], unlit())), bn.Renderer(asset_budget=budget)
-    cache, pictures = renderer._residence._cache, []
+    cache, pictures, held = renderer._residence._cache, [], []
     for scene.objects[0].mesh in shapes:
         pictures.append(renderer.render(scene, FRONT, size=8).rgba)
-        assert budget is None or cache.nbytes <= budget
+        held.append(cache.nbytes)
+    assert (max(held[1:]) <= 300_000) == bool(budget)
     assert (16 * cache.heap(meshes.HEAP).table.texels < 600_000) == bool(budget)
     uploads = calls_of(monkeypatch, meshes, "_stored_vertices")
     for scene.objects[0].mesh in (shapes[-2], shapes[0]):

@@ -25,6 +25,7 @@ from burnish.wgsl import Parts
 _FEWEST_RAYS = 6
 _OVERDRAFT = 2  # times the budget's probes; a scene that needs more gets fewer rays for each
 _FLOOR_OVERDRAFT = 3
+_GPU_TEAM = 8  # threads that share a probe's rays
 _LINKS, _SIGHT_BYTES, _DIRECT_BYTES = 9, 24, 48  # as in smooth.wgsl, surfel.wgsl and radiosity.wgsl
 
 
@@ -223,9 +224,10 @@ class Probes:
         """Fill the first table of probes, and return the last table of radiosities."""
         after, before = (self._table(f"radiosities {side}", self._probes) for side in (0, 1))
         probes = self._table("probes 0", PROBE_TEXELS * self._nodes)
+        team = 1 if self._device.adapter.is_cpu else _GPU_TEAM
         for entry in ("gather_direct", *["sweep"] * budget.sweeps, "gather_bounced"):
             own = {**resources, "radiosities": before, "new_radiosities": after, "new_probes": probes}
-            commands.run(kernels.step(self._device, "radiosity", entry), self._probes, own)
+            commands.run(kernels.radiosity(self._device, entry, team), team * self._probes, own)
             before, after = after, before
         return after
 

@@ -85,6 +85,13 @@ def step(device: Device, file: str, entry: str = "main") -> Kernel:
 
 
 @lru_cache(32)
+def radiosity(device: Device, entry: str, team: int) -> Kernel:
+    """It takes `team` threads for each probe."""
+    sums = constants(TEAM=team), f"{_FOLDER}/{'team' if team > 1 else 'no_team'}.wgsl"
+    return device.kernel(assemble(*_bake_parts(), *ENVIRONMENT_PARTS, f"{_FOLDER}/radiosity.wgsl", *sums), entry)
+
+
+@lru_cache(32)
 def trace(
     device: Device, ray_parts: Parts, has_tiles: bool, has_emitters: bool, lights: tuple[bool, bool] | None
 ) -> Kernel:

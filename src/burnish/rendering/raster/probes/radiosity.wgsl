@@ -3,6 +3,10 @@
 
 #include "rendering/raster/probes/focused.wgsl"
 
+// The threads that share a probe's rays, and the sum of what they found: team.wgsl, or no_team.wgsl beside it.
+#slot const TEAM
+#slot fn team_sum(thread: Thread, part: mat4x4f) -> mat4x4f
+
 struct Direct {
     light: vec3f,       // that its surface spreads widely, of all that arrives unbounced
     shares: u32,        // this and the next are words of probe.wgsl
@@ -30,6 +34,14 @@ const LEAST_LAST_LOSS = 0.01;
 struct Met {
     radiance: vec3f,
     albedo: vec3f,
+}
+
+fn probe_of(thread: Thread) -> u32 {
+    return min(thread_index(thread) / TEAM, probe_set.probes - 1u);
+}
+
+fn first_ray(thread: Thread) -> u32 {
+    return thread.id.x % TEAM;
 }
 
 fn with_bounces(direct: vec3f, met: Met, least_loss: f32) -> vec3f {
@@ -60,12 +72,13 @@ struct FromLights {
     visibilities: mat3x4f,  // of the eight sources, and of the area lights
 }
 
-fn from_lights(probe: u32, open: f32) -> FromLights {
+fn from_lights(thread: Thread, open: f32) -> FromLights {
+    let probe = probe_of(thread);
     var sum: FromLights;
     var offered: mat3x4f;
     var arrived: mat3x4f;
-    var untinted = vec3f(1e-30);
-    for (var ray = 0u; ray < bake.light_rays; ray++) {
+    var untinted = vec3f(0.0);
+    for (var ray = first_ray(thread); ray < bake.light_rays; ray += TEAM) {
         let slot = bake.light_slots[ray];
         let result = light_results[ray_slot(probe, ray)];
         let passed = unpack4x8unorm(result.x);
@@ -82,17 +95,21 @@ fn from_lights(probe: u32, open: f32) -> FromLights {
             untinted += light * passed.a;
         }
     }
-    sum.tint = (sum.light + 1e-30) / untinted;
+    let all_offered = team_sum(thread, mat4x4f(offered[0], offered[1], offered[2], vec4f(untinted, 0.0)));
+    let all_arrived = team_sum(thread, mat4x4f(arrived[0], arrived[1], arrived[2], vec4f(sum.light, 0.0)));
+    sum.light = all_arrived[3].rgb;
+    sum.emitted = team_sum(thread, mat4x4f(vec4f(sum.emitted, 0.0), vec4f(), vec4f(), vec4f()))[0].rgb;
+    sum.tint = (sum.light + 1e-30) / (all_offered[3].rgb + 1e-30);
     // A light under the horizon can still reach a mapped normal, and then the openness is the best guess.
     for (var column = 0u; column < 3u; column++) {
-        sum.visibilities[column] = select(vec4f(open * open), arrived[column] / max(offered[column], vec4f(1e-30)), offered[column] > vec4f(0.0));
+        sum.visibilities[column] = select(vec4f(open * open), all_arrived[column] / max(all_offered[column], vec4f(1e-30)), all_offered[column] > vec4f(0.0));
     }
     return sum;
 }
 
 @compute @workgroup_size(GROUP_SIZE)
 fn gather_direct(thread: Thread) {
-    let probe = min(thread_index(thread), probe_set.probes - 1u);
+    let probe = probe_of(thread);
     let surfel = load_surfel(probe);
     let frame = probe_frame(surfel.normal_word);
     let shift = shift_of(surfel);
@@ -101,7 +118,7 @@ fn gather_direct(thread: Thread) {
     var arriving = vec4f(0.0);
     var emitted = vec3f(0.0);
     var returned = vec3f(0.0);  // the albedo of what blocks the view
-    for (var ray = 0u; ray < rays; ray++) {
+    for (var ray = first_ray(thread); ray < rays; ray += TEAM) {
         let result = ray_results[ray_slot(probe, ray)];
         let cosine = ray_cosine(result.x, shift, ray, rays);
         let radiance = vec4f(environment_radiance(frame * ray_direction(shift, ray, rays), PI / f32(rays)), 1.0) * cosine;
@@ -113,16 +130,19 @@ fn gather_direct(thread: Thread) {
             arriving += radiance * unpack4x8unorm(result.y);
         }
     }
+    let sums = team_sum(thread, mat4x4f(sky, arriving, vec4f(emitted, 0.0), vec4f(returned, 0.0)));
+    sky = sums[0];
+    arriving = sums[1];
     let open = saturate(arriving.a / sky.a);
     let shares = vec4f(select(vec3f(open), saturate(arriving.rgb / sky.rgb), sky.rgb > vec3f(1e-20)), open);
-    let lights = from_lights(probe, open);
-    let from_emitters = emitted / sky.a + lights.emitted;
+    let lights = from_lights(thread, open);
+    let from_emitters = sums[2].rgb / sky.a + lights.emitted;
     // The same product as a pixel's, so that what bounces is what is seen.
     let light = environment_diffuse(frame[2]) * shares.rgb + from_emitters + focused_light(probe) + lights.light * load_finish(probe).scattered;
     let sources = vec2u(pack4x8unorm(lights.visibilities[0]), pack4x8unorm(lights.visibilities[1]));
     let tint = pack4x8unorm(vec4f(lights.tint, sights[probe].trust));
     directs[probe] = Direct(light, pack4x8unorm(sqrt(shares)), from_emitters, tint, sources, pack4x8unorm(lights.visibilities[2]));
-    pass_on(probe, light, Met(vec3f(0.0), returned / sky.a));
+    pass_on(probe, light, Met(vec3f(0.0), sums[3].rgb / sky.a));
 }
 
 // A probe that cannot speak for the point that was hit counts as unknown, so no light leaks in from behind a wall.
@@ -134,24 +154,26 @@ fn met_by(surfel: Surfel, word: u32) -> Met {
     return Met(select(vec3f(0.0), unpack_light(texel.x), is_hit(word) && speaks), finish.rgb * unknown);
 }
 
-fn mean_met(probe: u32, surfel: Surfel, rays: u32) -> Met {
+fn mean_met(thread: Thread, surfel: Surfel, rays: u32) -> Met {
+    let probe = probe_of(thread);
     let shift = shift_of(surfel);
     var sum: Met;
     var cosines = 1e-6;
-    for (var ray = 0u; ray < rays; ray++) {
+    for (var ray = first_ray(thread); ray < rays; ray += TEAM) {
         let word = ray_results[ray_slot(probe, ray)].x;
         let cosine = ray_cosine(word, shift, ray, rays);
         let met = met_by(surfel, word);
         sum = Met(sum.radiance + met.radiance * cosine, sum.albedo + met.albedo * cosine);
         cosines += cosine;
     }
-    return Met(sum.radiance / cosines, sum.albedo / cosines);
+    let sums = team_sum(thread, mat4x4f(vec4f(sum.radiance, cosines), vec4f(sum.albedo, 0.0), vec4f(), vec4f()));
+    return Met(sums[0].rgb / sums[0].a, sums[1].rgb / sums[0].a);
 }
 
 @compute @workgroup_size(GROUP_SIZE)
 fn sweep(thread: Thread) {
-    let probe = min(thread_index(thread), probe_set.probes - 1u);
-    pass_on(probe, directs[probe].light, mean_met(probe, load_surfel(probe), sights[probe].rays));
+    let probe = probe_of(thread);
+    pass_on(probe, directs[probe].light, mean_met(thread, load_surfel(probe), sights[probe].rays));
 }
 
 // Sums over the rays of what blocks them: its radiance and its cover, and those times the Zernike terms.
@@ -165,14 +187,14 @@ struct Moments {
 
 @compute @workgroup_size(GROUP_SIZE)
 fn gather_bounced(thread: Thread) {
-    let probe = min(thread_index(thread), probe_set.probes - 1u);
+    let probe = probe_of(thread);
     let surfel = load_surfel(probe);
     let shift = shift_of(surfel);
     let sight = sights[probe];
     let direct = directs[probe];
-    let arriving = with_bounces(direct.light, mean_met(probe, surfel, sight.rays), LEAST_LAST_LOSS);
+    let arriving = with_bounces(direct.light, mean_met(thread, surfel, sight.rays), LEAST_LAST_LOSS);
     var m: Moments;
-    for (var ray = 0u; ray < sight.rays; ray++) {
+    for (var ray = first_ray(thread); ray < sight.rays; ray += TEAM) {
         let word = ray_results[ray_slot(probe, ray)].x;
         let what = met_by(surfel, word);
         let met = vec4f(what.radiance + what.albedo * arriving, f32(is_hit(word)));
@@ -183,6 +205,8 @@ fn gather_bounced(thread: Thread) {
         m.fifth += terms.high.x * met;
         m.high += vec4f(terms.high.yzw, terms.last) * met.a;
     }
+    let sums = team_sum(thread, mat4x4f(vec4f(m.rays), m.met, m.fifth, m.high));
+    m = Moments(sums[0].x, sums[1], team_sum(thread, m.low), sums[2], sums[3]);
     let mean = m.met.rgb / max(m.met.a, 1e-6);
     let per_ray = 1.0 / max(m.rays, 1e-6);
     let scale = per_ray / TERM_RANGE;
