@@ -11,8 +11,9 @@ NOISE = np.random.default_rng(0).random((256, 256, 1)).astype(np.float32)
 
 @pytest.mark.parametrize("quality", ["default", "high"])
 def test_nothing_pops_in_a_slow_zoom(quality):
-    scene = scene_of((quad(), unlit(base_color_map=NOISE)))
-    cameras = [bn.Camera.orthographic((0, 0, 5), (0, 0, 0), height=height) for height in np.geomspace(0.4, 1.7, 120)]
+    # Turned, so that the texels' grid does not beat with the pixels'.
+    scene = scene_of((quad(), unlit(base_color_map=NOISE), bn.transform(rotate=(0, 0, 25))))
+    cameras = [bn.Camera.orthographic((0, 0, 5), (0, 0, 0), height=height) for height in np.geomspace(0.35, 1.45, 120)]
     with bn.Renderer() as renderer:
         frames = renderer.render_views(scene, cameras, size=32, passes=["radiance"], quality=quality)
         contrasts = np.array([frame.radiance[..., 0].std() for frame in frames])

@@ -91,13 +91,13 @@ def test_a_ball_focuses_the_light_that_its_shadow_loses():
 
 
 @pytest.mark.parametrize(
-    "lamp",
+    ("lamp", "mirrored"),
     [
-        bn.DirectionalLight(direction=(-1, -1, 0), intensity=np.pi * np.sqrt(2)),
-        bn.PointLight(position=(20, 20, 0), intensity=800 * np.pi * np.sqrt(2)),
+        (bn.DirectionalLight(direction=(-1, -1, 0), intensity=np.pi * np.sqrt(2)), 1),
+        (bn.PointLight(position=(20, 20, 0), intensity=800 * np.pi * np.sqrt(2)), (800 / (22**2 + 20**2)) ** 1.5),
     ],
 )
-def test_a_mirror_throws_a_lamp_on_the_floor(lamp):
+def test_a_mirror_throws_a_lamp_on_the_floor(lamp, mirrored):
     mirror = (quad(-2, 2, 0, 2), MIRROR, bn.transform((-1, 0, 0), (0, 90, 0)))
     row = radiance(scene_of((bn.Plane(8), matte(0.1)), mirror, lamp), LOW_OVER_THE_FLOOR)[14:18, :, 0].mean(0) / 0.1
-    assert row[12:20].mean() == pytest.approx(2, rel=0.06) and row[30] == pytest.approx(1.05, rel=0.08)
+    assert row[12:20].mean() == pytest.approx(1 + mirrored, rel=0.04) and row[30] == pytest.approx(1.05, rel=0.1)

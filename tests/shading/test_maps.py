@@ -76,7 +76,7 @@ def test_an_edit_is_written_in_place_and_plain_materials_share_a_variant(device)
 def test_a_map_past_the_devices_size_is_scaled_down_with_a_warning(device, monkeypatch):
     monkeypatch.setattr(device, "limits", device.limits | {"max-texture-dimension-2d": 2})
     with pytest.warns(BurnishWarning, match="4×1 was scaled down to 2×1"):
-        device_images(device, AssetCache(device), {(id(RAMP), False): RAMP})
+        device_images(device, AssetCache(device), {(0, False): Texture(RAMP).pixels})
 
 
 def test_a_material_with_every_map_loses_only_what_the_device_cannot_bind(device, monkeypatch):
@@ -86,12 +86,12 @@ def test_a_material_with_every_map_loses_only_what_the_device_cannot_bind(device
 
     def source_with(other_textures):
         names = [f"other_{index}" for index in range(other_textures)]
-        others = "".join(f"@group(0) var {name}: texture_2d<f32>;" for name in names)
+        others = "".join(f"@group(0) var {name}: texture_2d<f32>;\n" for name in names)
         uses = "".join(f"_ = textureDimensions({name});" for name in names)
-        main = Snippet(f"{others} @compute @workgroup_size(1) fn main() {{ _ = read_inputs(Surface()); {uses} }}")
+        main = Snippet(f"{others}@compute @workgroup_size(1) fn main() {{ _ = read_inputs(Surface()); {uses} }}")
         return lambda kept: assemble(*material_parts(kept), main)
 
-    spare = 16 - len(variant.maps) - 1  # one is the table of materials
+    spare = 16 - len({use.binding for use in variant.maps}) - 1  # one is the table of materials
     kernel_within_limits(device, variant, source_with(spare))
     with pytest.warns(BurnishWarning, match=f"left out: {variant.maps[-1].slot}$"):
         kernel_within_limits(device, variant, source_with(spare + 1))

@@ -16,7 +16,7 @@ _OUTSHINES = 2  # an emitter that is this many times as bright as a lit white su
 
 @dataclass(frozen=True)
 class Budget:
-    probes: int  # on all objects together
+    probes: int  # on all objects together; up to twice as many for detailed ones
     indoor_probes: int  # and where large objects enclose a space
     floor_probes: int
     rays: int  # over each probe's hemisphere

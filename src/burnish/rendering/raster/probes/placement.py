@@ -42,9 +42,8 @@ _FOOTPRINT = 1.3  # the area that is shaded under an object, for its squared dia
 
 @dataclass(frozen=True, eq=False)
 class _Area:
-    """A mesh's area, shared out by the axis that each triangle faces."""
-
-    by_axis: np.ndarray
+    by_axis: np.ndarray  # a mesh's area, shared out by the axis that each triangle faces
+    is_concave: bool = False
     nbytes: int = 0
 
 
@@ -62,7 +61,10 @@ class Spacer:
 
     def __init__(self, scene: GpuScene) -> None:
         self._scene = scene
-        areas = [scene.cache.get(mesh.rest, "area", partial(_area_of, mesh.rest)).by_axis for mesh in scene.meshes]
+        of_rest = {mesh.rest: scene.cache.get(mesh.rest, "area", partial(_area_of, mesh.rest)) for mesh in scene.meshes}
+        areas = [of_rest[mesh.rest].by_axis for mesh in scene.meshes]
+        # A mesh that shades itself has detail for about as many probes as it has vertices.
+        self._detail = sum(len(mesh.indices) // 2 for mesh, area in of_rest.items() if area.is_concave)
         sides = 1 + (scene.masks & MASKS["MASK_DOUBLE_SIDED"] > 0)
         self._areas = np.array(areas)[scene.mesh_of] * sides[:, None]
         self._scales, self._chosen = np.empty(0), (None, Densities(b"", b"", 0))
@@ -81,7 +83,7 @@ class Spacer:
             # The parts of one model overlap. Its own outline is the better measure then.
             shaded = _stepped(min(float(own), 2 * scene.focus_size**2), 1)
         if self._chosen[0] != (facts := (budget, floor, shaded, self._is_enclosing())):
-            probes = budget.indoor_probes if facts[-1] else budget.probes
+            probes = budget.indoor_probes if facts[-1] else min(max(budget.probes, self._detail), 2 * budget.probes)
             self._chosen = facts, self._choose(scales, shaded, probes, budget.floor_probes)
         return self._chosen[1]
 
@@ -197,8 +199,11 @@ def _area_of(mesh: Mesh) -> _Area:
         return _Area(np.zeros(3))
     step = len(mesh.indices) // 50_000 + 1  # a sample is close enough
     a, b, c = mesh.offsets[mesh.indices[::step].T].astype(np.float64)
-    squares = np.cross(b - a, c - a) ** 2
-    return _Area(step / 2 * (squares / np.maximum(np.sqrt(squares.sum(1, keepdims=True)), 1e-300)).sum(0))
+    normals = np.cross(b - a, c - a)
+    by_axis = step / 2 * (normals**2 / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)).sum(0)
+    few = slice(None, None, len(a) // 200 + 1)
+    ahead = (normals[few] @ a[few].T - (normals[few] * a[few]).sum(1, keepdims=True)).max(1)
+    return _Area(by_axis, bool(np.mean(ahead > 0.02 * np.ptp(a) * np.linalg.norm(normals[few], axis=1)) > 0.2))
 
 
 def _stepped(value: float, steps: int) -> float:

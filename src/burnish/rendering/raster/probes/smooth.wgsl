@@ -118,8 +118,9 @@ fn smoothen(thread: Thread) {
     for (var index = 0u; index < select(0u, LINKS, smoothing.x == SMOOTH_LAST && bake.caustic_step > 0.0); index++) {
         let link = links[link_slot(node, index)];
         let light = focused_light(link & MET_PROBE);
-        // A neighbour that is far brighter lies in a focus, and is no sample of this probe's light.
-        let is_alike = node != own || luminance(light) < 3.0 * luminance(focused_light(own)) + 300.0 * bake.caustic_step;
+        // Light is not shared across the edge of a focus, in either direction.
+        let pair = vec2f(luminance(light), luminance(focused_light(own)));
+        let is_alike = node != own || all(pair < 3.0 * pair.yx + 300.0 * bake.caustic_step);
         focused += vec4f(light, 1.0) * (f32(link >> 22u) * select(select(0.02, 0.6, is_alike), 1.0, index == 0u));
     }
     let sharp = s.sharp * (1.0 / max(s.sharp_weight, 1e-9));
