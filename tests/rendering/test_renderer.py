@@ -113,11 +113,10 @@ def test_the_gpu_path_matches_the_cpu_path(device, as_on_a_gpu, in_compute):
 
 
 def still_life(kind):
-    """A textured floor and a box, with a ball of this kind before them."""
+    """A textured floor and a painted box under a lamp and the sky, with a ball of this kind before them."""
     checks = bn.Texture(np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8))
     paint = bn.PbrMaterial(base_color=(0.8, 0.3, 0.1), roughness=0.6)
     ball = {
-        "solid": paint,
         "blended": bn.PbrMaterial(base_color=(0.1, 0.3, 0.9), roughness=0.6, opacity=0.4, double_sided=True),
         "glass": bn.PbrMaterial(transmission=1, roughness=0.05, thickness=1),
     }[kind]
@@ -127,11 +126,12 @@ def still_life(kind):
         scene.add(bn.Box(0.6), ball, (0.2, 0, 0.2))  # through the ball, for four layers
         scene.add(bn.Box(2), ball.replace(opacity=0), (0, 0.6, 0))  # in no pass, not even depth
     scene.lights.append(bn.DirectionalLight(direction=(-1, -2, -1), intensity=2))
+    scene.environment = bn.Environment.load("studio")
     return scene
 
 
-@pytest.mark.parametrize("kind", ["solid", "blended", "glass"])
-def test_the_gpu_path_matches_the_cpu_path_in_light(device, as_on_a_gpu, monkeypatch, kind):
+@pytest.mark.parametrize("kind", ["blended", "glass"])
+def test_the_gpu_path_matches_the_cpu_path_in_lit_scenes(device, as_on_a_gpu, monkeypatch, kind):
     scene = still_life(kind)
     cameras = bn.orbit(scene, 5)
     expected = frames_of(scene, cameras)

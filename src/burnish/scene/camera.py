@@ -214,8 +214,11 @@ def _aimed(eye: Any, target: Any, up: Any) -> np.ndarray:
 
 def _point(name: str, value: Any) -> list[float]:
     parts = value.tolist() if isinstance(value, np.ndarray) else value
-    is_plain = isinstance(parts, list | tuple) and list(map(type, parts)) == [float] * 3 and math.isfinite(sum(parts))
-    return list(parts) if is_plain else finite_array(name, value, (3,)).tolist()
+    if type(parts) in (list, tuple) and len(parts) == 3:
+        x, y, z = parts
+        if type(x) is type(y) is type(z) is float and math.isfinite(x + y + z):
+            return [x, y, z]
+    return finite_array(name, value, (3,)).tolist()
 
 
 def _cross(a: Sequence[float], b: Sequence[float]) -> tuple[float, float, float]:

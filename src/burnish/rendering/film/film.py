@@ -28,7 +28,8 @@ class Film:
     def __init__(self, scene: GpuScene, options: Options) -> None:
         device, (given, blur, own_exposure) = scene.device, scene.snapshot.film
         self.resources: dict[str, Any] = {}
-        self.background, color, is_encoded = "color", (0.0, 0.0, 0.0, 1.0), False
+        color: tuple[float, ...] = (0.0, 0.0, 0.0, 1.0)
+        self.background, is_encoded = "color", False
         if isinstance(given, Texture):
             self.background, is_encoded, key = "photo", given.pixels.dtype.kind != "f", (id(given.pixels), False)
             self.resources["photo"] = device_images(device, scene.cache, {key: given.pixels})[key].view
