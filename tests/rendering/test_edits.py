@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from gltf_builder import Builder
-from simple_scenes import matte, scene_of
+from simple_scenes import matte, radiance, scene_of
 
 import burnish as bn
 from burnish.gpu.adapters import Adapter
@@ -121,16 +121,18 @@ def test_a_lone_mesh_deforms_moves_and_returns_to_rest(quickly):
         assert_same(*(each.render(scene, CAMERA, **OPTIONS) for each in (renderer, bn.Renderer())))
 
 
-@pytest.mark.parametrize("lit_by", ["sky"])
-def test_a_chair_does_not_flicker_while_a_ball_rolls_past_far_away(lit_by):
+@pytest.mark.parametrize("lit_by", ["sky", "sun", "bulb"])
+def test_a_chair_does_not_flicker_while_a_ball_rolls_past_far_away(quickly, lit_by):
     legs = [((0.08, 0.5, 0.08), (x, 0.25, z)) for x in (-0.2, 0.2) for z in (-0.2, 0.2)]
     parts = [*legs, ((0.5, 0.06, 0.5), (0, 0.53, 0)), ((0.5, 0.5, 0.06), (0, 0.8, -0.22))]
-    scene = scene_of((bn.Plane(40), matte(0.6)), *((bn.Box(size), matte(0.6), place) for size, place in parts))
+    grey = bn.PbrMaterial()
+    scene = scene_of((bn.Plane(40), grey), *((bn.Box(size), grey, place) for size, place in parts))
     scene.environment = SKIES[0]
-    if lit_by == "lamp":
-        scene.add(bn.DirectionalLight(direction=(1, -2, 0.5)))
-    ball, pictures = scene.add(bn.Sphere(0.15, 12), matte(0.6)), []
-    for x in np.linspace(-6, 6, 9):
+    if lit_by != "sky":
+        sun, bulb = bn.DirectionalLight(direction=(1, -2, 0.5)), bn.PointLight(position=(-2, 4, 0), intensity=40)
+        scene.add(sun if lit_by == "sun" else bulb)
+    ball, pictures = scene.add(bn.Sphere(0.15, 12), grey), []
+    for x in np.linspace(-6, 6, 7):
         ball.transform = bn.transform((x, 0.15, 7), (0, 0, -90 * x))
         pictures.append(bn.render(scene, bn.Camera.look_at((1, 1.5, 1.5), (0, 0.4, 0)), size=48).rgba.astype(int))
     assert np.ptp(pictures[0][..., :3]) > 40
@@ -148,3 +150,17 @@ def test_a_floors_tiles_cover_it_and_do_not_depend_on_earlier_ones():
         assert len(tiled.tiles) * TILE_PROBES <= 9000
         assert ((tiled.tiles[:, 2] * tiled.record["side"]) ** 2).sum() >= 128**2
         assert set(tiled.nodes[tiled.nodes >= LEAF] - LEAF) == set(range(len(tiled.tiles)))
+
+
+@pytest.mark.parametrize("lamp", [bn.DirectionalLight(direction=(0, -1, 0)), bn.PointLight(position=(0, 500, 0))])
+def test_objects_far_apart_each_cast_a_sharp_shadow(lamp):
+    places = [(-40, 0), (0, 30), (35, -20), (60, 60)]
+    scene = scene_of((bn.Plane(400), matte()), lamp)
+    for x, z in places:
+        scene.add(bn.Plane(0.5), matte(double_sided=True), (x, 0.2, z))
+    for x, z in places:
+        # The camera is under the squares, so it sees their shadows and not them.
+        camera = bn.Camera.orthographic((x, 0.1, z), (x, 0, z), height=1)
+        seen = radiance(scene, camera, 8, quality="draft")[..., 0]
+        shadow = seen < 0.5 * seen.max()
+        assert shadow[2:6, 2:6].all() and shadow.sum() == 16

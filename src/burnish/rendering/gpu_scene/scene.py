@@ -210,10 +210,9 @@ class GpuScene:
 
     def _outline(self) -> None:
         floor = extent.largest_by_far(self.sizes)
-        is_convex = floor is not None and extent.is_plainly_convex(self.cache, self.meshes[self.mesh_of[floor]])
-        self.floor = floor if is_convex else None
+        self.floor = floor if floor is not None and self._is_floor(floor) else None
         if (among := (self.floor, len(self.sizes))) != self._floor_among:
-            self._floor_among, self.others = among, np.delete(np.arange(len(self.sizes)), [floor or 0] * is_convex)
+            self._floor_among, self.others = among, np.flatnonzero(np.arange(len(self.sizes)) != self.floor)
         if len(self.others) == 1:
             self.focus = self._hull_of(self.others[0])
             self.focus_size = 0.0 if self.floor is None else math.hypot(*np.ptp(self.focus, axis=0))
@@ -223,6 +222,17 @@ class GpuScene:
         else:
             self.focus, self.focus_size = np.zeros((0, 3)), 0.0
         self.hull = self.focus if self.floor is None else np.concatenate([self.focus, self._hull_of(self.floor)])
+
+    def _is_floor(self, instance: int) -> bool:
+        """Whether it is convex, and has the others outside it. A room has them inside."""
+        if not extent.is_plainly_convex(self.cache, self.meshes[self.mesh_of[instance]]):
+            return False
+        (centre, half), matrix = self._mesh_boxes[instance], self.transforms[instance]
+        if 0 in half.tolist() or not np.linalg.det(matrix):
+            return True
+        low, high = extent.box_round(np.delete(self.boxes, instance, 0))
+        middle = np.linalg.solve(matrix[:3, :3], np.add(low, high) / 2 - matrix[:3, 3])
+        return not (np.abs(middle - centre) < half).all()
 
     def _hull_of(self, instance: int) -> np.ndarray:
         matrix = self.transforms[instance]

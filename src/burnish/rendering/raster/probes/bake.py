@@ -146,8 +146,8 @@ class Probes:
         if scene.floor is not None and self._has_tiles:
             transform, most = scene.transforms[scene.floor], _FLOOR_OVERDRAFT * budget.floor_probes
             box = scene.outlines[scene.mesh_of[scene.floor]].box
-            if self._is_stale("floor", transform.tobytes(), box.tobytes(), densities.floor_spacing, most):
-                self._floor = floor.Floor(transform, box, densities.floor_spacing, most)
+            if self._is_stale("floor", transform.tobytes(), box.tobytes(), densities.floor_spacing, budget):
+                self._floor = floor.Floor(transform, box, densities.floor_spacing, most, budget.height_weight)
             tiled = self._floor.tiled(scene.boxes[scene.others])
             self._tiles: Span | None = self._heap.store(np.concatenate([tiled.nodes, tiled.tiles.view(np.uint32)]))
             record, floor_probes = tiled.record, len(tiled.tiles) * floor.TILE_PROBES

@@ -11,6 +11,7 @@ from burnish.rendering.raster.shadows.maps import WIDEST_SUN
 from burnish.scene import DirectionalLight
 
 _NARROW = np.radians(7)
+_SHARP_LIGHT = 0.35  # the height weight where light draws sharp patterns far from an object
 _OUTSHINES = 2  # an emitter that is this many times as bright as a lit white surface gets rays of its own
 
 
@@ -25,6 +26,7 @@ class Budget:
     sweeps: int  # of radiosity; each adds a bounce to an estimate of all of them
     smoothings: int  # for probes indoors, in pairs, beyond the passes that all get
     photons: int = 1 << 15  # from small lights, by way of mirrors and solid glass
+    height_weight: float = 1.0  # how much an object's height above the floor coarsens the tiles under it
 
 
 _DRAFT = Budget(3000, 6000, floor_probes=3000, rays=12, enclosed_rays=48, source_rays=12, sweeps=1, smoothings=1)
@@ -45,10 +47,12 @@ _HIGH = Budget(
 def budget_for(scene: GpuScene, quality: Quality, has_bright_emitters: bool) -> Budget | None:
     """None where probes would add nothing, or where `draft` can do without them."""
     if not quality.occlusion:
-        return _DRAFT if has_bright_emitters else None
+        return replace(_DRAFT, height_weight=_SHARP_LIGHT) if has_bright_emitters else None
     lighting, budget = scene.lighting, _HIGH if quality.is_high else _DEFAULT
     if has_bright_emitters or lighting.areas:
-        return budget
+        return replace(budget, height_weight=_SHARP_LIGHT)
+    if (scene.masks & MASKS["MASK_VOLUME"]).any():
+        budget = replace(budget, height_weight=_SHARP_LIGHT)
     if lighting.environment is not None:
         return _suited_to(lighting.environment_light, budget)
     if not lighting.lamps:
@@ -64,7 +68,7 @@ def _suited_to(light: EnvironmentLight, budget: Budget) -> Budget:
     narrow = sum(source.irradiance.max() for source in light.sources if WIDEST_SUN <= source.radius < _NARROW)
     if narrow * light.intensity / np.pi <= 0.4 * light.brightness:
         return budget
-    return replace(budget, floor_probes=2 * budget.floor_probes, rays=budget.rays * 5 // 8)
+    return replace(budget, floor_probes=2 * budget.floor_probes, rays=budget.rays * 5 // 8, height_weight=_SHARP_LIGHT)
 
 
 def brightest_emission(scene: GpuScene) -> float:

@@ -46,11 +46,14 @@ class FloorTiles:
 class Floor:
     """A floor in one place. `box` is its centre and half sides in its own space.
 
-    The finest tiles have probes `spacing` apart, unless that would take more than `most` probes.
+    The finest tiles have probes `spacing` apart, unless that would take more than `most` probes. In an object's
+    distance from a tile, its height counts `height_weight` times.
     """
 
-    def __init__(self, transform: np.ndarray, box: np.ndarray, spacing: float, most: int) -> None:
-        self._spacing, self._most = spacing, most
+    def __init__(
+        self, transform: np.ndarray, box: np.ndarray, spacing: float, most: int, height_weight: float = 1
+    ) -> None:
+        self._spacing, self._most, self._height_weight = spacing, most, height_weight
         self._edges, self._middle = (transform[:3, :3] * box[1]).T, transform[:3, :3] @ box[0] + transform[:3, 3]
         normals = cross(self._edges[[1, 2, 0]].T, self._edges[[2, 0, 1]].T).T
         areas = np.linalg.norm(normals, axis=1)
@@ -73,7 +76,7 @@ class Floor:
             others = others[np.argsort((others[:, 1] - others[:, 0]).max(1))]
             rest = others[:-_MOST_OBJECTS]
             others = np.concatenate([others[-_MOST_OBJECTS:], [[rest[:, 0].min(0), rest[:, 1].max(0)]]])
-        return self._quadtrees[face].under(others, self._most)
+        return self._quadtrees[face].under(others, self._most, self._height_weight)
 
 
 class _Quadtree:
@@ -100,11 +103,11 @@ class _Quadtree:
         self._face_centre, self._face_half = (centre - corner)[:2] / side, half / side
         self._forget()
 
-    def under(self, boxes: np.ndarray, most: int) -> FloorTiles:
+    def under(self, boxes: np.ndarray, most: int, height_weight: float) -> FloorTiles:
         if len(self._codes) > _MOST_SQUARES:
             self._forget()
         placed, finest = self._from_box @ boxes.reshape(-1, 6).T - self._corner, self._finest
-        heights = np.square(np.maximum(np.abs(placed[2]) - placed[5], 0), dtype=np.float32)[:, None]
+        heights = np.square(height_weight * np.maximum(np.abs(placed[2]) - placed[5], 0), dtype=np.float32)[:, None]
         middles, reaches = placed.astype(np.float32).reshape(2, 3, -1, 1)[:, :2]
         while True:
             gaps = self._centres - middles  # 2×objects×squares, and so worked on in place

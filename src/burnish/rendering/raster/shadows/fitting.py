@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from burnish.rendering.gpu_scene.extent import power_of_two
+from burnish.rendering.gpu_scene.extent import CORNERS, box_round, loosened, power_of_two
 
 RIM = 4  # texels round what a map must hold, for the filter and the offset of the lookup
 _ROOM = 2  # a map may be this many times its usual size
@@ -13,6 +13,8 @@ _SMALLEST_MAP = 64
 _CONE_STEP = 1.4
 _WIDEST_CONE = math.radians(60)  # past this half-angle, six faces are sharper than one map
 _NEAR = 1e-4  # of the distance to the scene's far side
+_MOST_CLUSTERS = 4
+_CLUSTER_GAP = 0.5  # of the objects' size together
 _CUBE_AXES = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]], float)
 
 
@@ -24,6 +26,34 @@ class Projection:
     light: tuple[float, ...]  # its position and 1, or the direction toward it and 0
     size: int
     texel: float  # its width in the world, at a distance of 1 unless the light is directional
+
+    @property
+    def is_cube(self) -> bool:
+        return len(self.clip_from_world) > 1
+
+
+def clusters_of(boxes: np.ndarray, scale: float) -> list[np.ndarray]:
+    """The corners round each set of N×2×3 boxes that lies far from the others, the largest first. [] if none does.
+
+    With a map for each, an object's shadow is as sharp, and lies on the same texels, wherever the others go.
+    """
+    waiting, clusters = [boxes], []
+    while waiting:
+        some = waiting.pop()
+        rows = some.transpose(1, 2, 0).copy()
+        rows.sort()
+        gaps = rows[0, :, 1:] - rows[1, :, :-1]  # positive where the k lowest boxes end before the others start
+        has_room = len(waiting) + len(clusters) + 2 <= _MOST_CLUSTERS
+        if has_room and gaps.size and gaps.max() > _CLUSTER_GAP * scale:
+            axis, last = divmod(int(gaps.argmax()), gaps.shape[1])
+            is_before = some[:, 1, axis] <= rows[1, axis, last]
+            waiting += [some[is_before], some[~is_before]]
+        elif some is boxes:
+            return []
+        else:
+            clusters.append(loosened(*box_round(some)))
+    clusters.sort(key=lambda box: -math.dist(*box))
+    return [np.where(CORNERS, high, low) for low, high in clusters]
 
 
 def _axes(forward: np.ndarray) -> np.ndarray:

@@ -2,8 +2,9 @@
 
 #include "shading/surface.wgsl"
 
-// Set by maps.py: whether any light has a cube of six maps.
+// Set by maps.py: whether any light has a cube of six maps, and whether any has a map for each cluster of objects.
 #slot const HAS_CUBE_MAPS
+#slot const HAS_CLUSTER_MAPS
 
 @group(1) var<uniform> shadow_set: ShadowSet;
 @group(1) var shadow_atlas: texture_depth_2d;
@@ -29,18 +30,34 @@ fn filtered_shadow(place: vec2f, depth: f32) -> f32 {
         + textureSampleCompareLevel(shadow_atlas, shadow_sampler, high, depth));
 }
 
+// The first of a light's maps that holds a point well inside it. Each shows all that casts a shadow there.
+fn cluster_face(position: vec3f, light: u32) -> u32 {
+    var chosen = 0u;
+    for (var face = shadow_set.casters[light].clusters; face > 0u; face--) {
+        let map = shadow_set.faces[6u * light + face - 1u];
+        let clip = map.clip_from_world * vec4f(position, 1.0);
+        let limit = clip.w * (1.0 - (FILTER_REACH + DEPTH_SLACK + 1.0) / map.place.z);
+        chosen = select(chosen, face - 1u, all(abs(clip.xy) < vec2f(limit)));
+    }
+    return chosen;
+}
+
 // A light whose number is a constant has constant faces too, which spares a software driver a gather.
 fn mapped_visibility(surface: Surface, light: u32) -> f32 {
     let caster = shadow_set.casters[light];
     let to_light = caster.light.xyz - surface.position * caster.light.w;
     let toward = normalize_or(to_light, surface.face_normal);
-    let texel = caster.texel * length(to_light);
+    var first = 6u * light;
+    if HAS_CLUSTER_MAPS {
+        first += cluster_face(surface.smooth_position, light);
+    }
+    let texel = shadow_set.faces[first].texel * length(to_light);
     let facing = dot(surface.face_normal, toward);
     let lift = FILTER_REACH * sqrt(saturate(1.0 - facing * facing)) + DEPTH_SLACK;
     let side = select(1.0, -1.0, facing < 0.0 && IS_TRANSLUCENT);
     let position = surface.smooth_position + (surface.face_normal * (side * lift) + toward * DEPTH_SLACK) * texel;
 
-    let chosen = 6u * light + select(0u, cube_face(position - caster.light.xyz), HAS_CUBE_MAPS && caster.is_cube != 0u);
+    let chosen = first + select(0u, cube_face(position - caster.light.xyz), HAS_CUBE_MAPS && caster.is_cube != 0u);
     let clip = shadow_set.faces[chosen].clip_from_world * vec4f(position, 1.0);
     let ndc = clip.xyz / clip.w;
     let place = shadow_set.faces[chosen].place;
