@@ -112,6 +112,16 @@ def test_nothing_outside_the_folder_is_written(tab, upload, root):
     assert not list(root.parent.glob("escaped*")) and not (root.parent / "uploads").exists()
 
 
+def test_a_patch_is_not_saved_over_a_model_that_was_read(tab, root):
+    before = (root / "wedge.obj").read_bytes()
+    (root / "alias.toml").symlink_to(root / "wedge.obj")
+    tab("open", name="wedge.obj")
+    tab("new_patch")
+    with pytest.raises(BurnishError, match="Burnish read that file"):
+        tab("save_patch", places={}, name="alias.toml", overwrite=True)
+    assert (root / "wedge.obj").read_bytes() == before
+
+
 def test_uploads_keep_their_folders_and_replace_nothing(upload, root):
     files = {"maps/wood grain.png": b"map", "stühle.OBJ": b"model"}
     first, second = upload(files), upload(files)

@@ -3,10 +3,11 @@ import subprocess
 
 import numpy as np
 import pytest
+from gltf_builder import Builder
 from studio_helpers import model_with_everything, plain_image, textured
 
 import burnish as bn
-from burnish.images import read_image, write_image
+from burnish.images import encode_image, read_image, write_image
 from burnish.studio import cost, render_process, viewport
 from burnish.studio.idle_parameters import idle_parameters
 from burnish.studio.timeline import PATCH_TIME
@@ -88,7 +89,7 @@ GROWING = [["add", "Time", "time"], ["set", "time.value", 0.1], ["connect", "tim
         ("balls.toml", [("edit_material", {"index": 1, "preset": "gold"})], {}, "import"),
         ("balls.toml", [("edit_patch", {"steps": [["set", "ball.radius", 0.2]]})], {}, "import"),
         ("all.glb", [("choose", {"scene": 1, "variant": 0})], RUNNING | {"camera": 0}, "burnish render"),
-        ("all.glb", [("choose", {"up": "z"})], RUNNING, "burnish render"),
+        ("all.glb", [("choose", {"up": "z"})], RUNNING | {"ground": True}, "burnish render"),
         ("all.glb", [("choose", {"scene": 1}), ("hide", {"index": 1, "hidden": True})], {"shadows": False}, "import"),
         ("all.glb", [("edit_material", {"index": 0, "preset": "gold"})], RUNNING | {"camera": 0}, "import"),
         ("balls.toml", [], {"view": VIEW | {"height": 2}}, "import"),
@@ -187,6 +188,25 @@ def test_the_command_replaces_no_texture_and_reaches_a_neighbouring_folder(tab, 
     assert cli(*shlex.split(tab("recipe", size=SIZE, shadows=False)["text"])[1:]).status == 0
     assert (root / "shop/crate.png").read_bytes() == texture
     assert np.array_equal(read_image("crate-render.png"), tab("export", size=SIZE, shadows=False)["pixels"])
+
+
+def test_the_command_spares_a_picture_that_burnish_did_not_write(tab, root):
+    for name, content in textured("chair", "missing.png").items():
+        (root / name).write_bytes(content)
+    tab("open", name="chair.obj")
+    (root / "chair.png").write_bytes(own := encode_image(np.zeros((2, 2, 3), np.uint8), ".png"))
+    assert tab("recipe", size=SIZE)["text"].endswith("-o chair.png")
+    (root / "chair.png").write_bytes(own.replace(b"Burnish", b"someone"))
+    assert tab("recipe", size=SIZE)["text"].endswith("-o chair-render.png")
+
+
+def test_the_ground_stays_put_under_a_jump(tab, root):
+    model = Builder()
+    model.animate(model.shape(), "translation", [0, 1], [(0, 0, 0), (0, 5, 0)], name="Jump")
+    tab("open", name=model.save(root / "jump.glb").name)
+    texts = [tab("recipe", size=SIZE, ground=True, animation="Jump", time=time)["text"] for time in (0, 1)]
+    heights = [float(text.partition("--ground-height ")[2].split()[0]) for text in texts]
+    assert heights == pytest.approx(2 * [bn.load(root / "jump.glb").bounds()[0, 1]])
 
 
 def test_a_thin_lobe_has_one_ridge(tab):

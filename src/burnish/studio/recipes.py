@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from burnish.errors import BurnishError
-from burnish.overwriting import read_as
+from burnish.overwriting import is_free
 from burnish.rendering.options import Options
 from burnish.scene import Ground
 from burnish.scene.skies import SKIES
@@ -26,7 +26,7 @@ def recipe(document: Document, settings: Settings, folder: Folder) -> dict[str, 
     environment = settings.environment
     if environment not in (None, "none", *SKIES):
         environment = str(folder.path(environment or ""))
-    output = _output(document, environment)
+    output = _output(document, environment, folder)
     result = "makes the same picture."
     if settings.shown != "rgba":
         result = (
@@ -59,11 +59,16 @@ def scene_script(document: Document, settings: Settings | None = None) -> str:
     return "\n".join(lines)
 
 
-def _output(document: Document, environment: str | None) -> str:
-    """A name that no input has, wherever the command is run: crate.obj may well have a texture called crate.png."""
+def _output(document: Document, environment: str | None, folder: Folder) -> str:
+    """A name that no input has, and no file of the user's in the folders where the command is likely to be run.
+
+    The command names its output, so it would replace such a file. crate.obj may well have a texture called crate.png.
+    """
+    places = {Path.cwd(), folder.root, document.source.folder if document.source else folder.root}
     inputs = [*(document.source.watch.found if document.source else ()), Path(environment or "")]
     name = f"{document.path.stem if document.path else 'burnish'}.png"
-    while name.casefold() in (path.name.casefold() for path in inputs) or read_as(name):
+    taken = {path.name.casefold() for path in inputs}
+    while name.casefold() in taken or not all(is_free(place / name) for place in places):
         name = f"{Path(name).stem}-render.png"
     return name
 

@@ -1,10 +1,12 @@
 """From what a tab has open and its settings, to the scene and the camera that are drawn."""
 
 import dataclasses
+import math
 import threading
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from burnish.errors import BurnishError
@@ -28,7 +30,7 @@ class BuiltScene(NamedTuple):
     camera: Camera
     view: View  # the like of the camera, for the user to orbit from
     bounds: np.ndarray  # of all that is framed, 2×3
-    is_framed_apart: bool  # `burnish render` would frame this scene otherwise, so it must be given the view
+    settings: Settings  # with the view and the ground's height, where `burnish render` would choose others
 
 
 class SceneBuilder:
@@ -64,24 +66,28 @@ class SceneBuilder:
         return True
 
     def build(self, shown: Shown, settings: Settings) -> BuiltScene:
+        """The camera and the ground suit all of the motion and the hidden parts, so they stay put as those change."""
         with self._one_at_a_time:
-            plain, timeline = shown.scene, shown.timeline
-            scene = self._posed(plain, timeline, settings.animation, settings.time)
-            scene = self._overridden(scene, shown.overrides if settings.dressed else ())
+            overrides = shown.overrides if settings.dressed else ()
+            scene = self._posed(shown.scene, shown.timeline, settings.animation, settings.time)
+            scene = self._overridden(scene, overrides)
+            subject, bounds = self._subject(shown._replace(overrides=()), settings.animation)
+            shows_a_part = settings.animation is not None or any(override.hidden for _, override in overrides)
+            if shows_a_part and _follows_lowest_point(ground_of(scene, settings)):
+                settings = msgspec.structs.replace(settings, ground_height=float(bounds[0, 1]))
             light = scene.environment if settings.environment is None else self._environment(settings.environment)
             scene = self._lit(scene, light, settings.surroundings)
-            # All of the motion and the hidden parts are framed, so that the camera stays put while those change.
-            subject, bounds = self._subject(shown._replace(overrides=()), settings.animation)
             if settings.view:
-                return BuiltScene(scene, settings.view.camera, settings.view, bounds, False)
+                return BuiltScene(scene, settings.view.camera, settings.view, bounds, settings)
             if settings.camera is not None and settings.camera >= len(scene.cameras):
                 raise BurnishError(f"the scene has no camera {settings.camera}")
             if own := scene.camera if settings.camera is None else scene.cameras[settings.camera]:
-                return BuiltScene(scene, own, _view_like(own, bounds), bounds, False)
+                return BuiltScene(scene, own, _view_like(own, bounds), bounds, settings)
             camera = self._framing(subject, settings.size)
-            view, hides = _view_like(camera, bounds), any(override.hidden for _, override in shown.overrides)
-            is_apart = hides or settings.animation is not None or self._costs.estimate(plain).is_heavy
-            return BuiltScene(scene, view.camera if is_apart else camera, view, bounds, is_apart)
+            view = _view_like(camera, bounds)
+            if shows_a_part or self._costs.estimate(shown.scene).is_heavy:
+                camera, settings = view.camera, msgspec.structs.replace(settings, view=view)
+            return BuiltScene(scene, camera, view, bounds, settings)
 
     def _measure(self, shown: Shown, animation: str | None) -> tuple[Subject, np.ndarray]:
         times = [0] if animation is None else np.linspace(0, shown.animations.get(animation, 0), _POSES_FRAMED).tolist()
@@ -122,8 +128,18 @@ def ground_of(scene: Scene, settings: Settings) -> bool | Ground:
     )
 
 
+def _follows_lowest_point(ground: bool | Ground) -> bool:
+    return ground.height is None if isinstance(ground, Ground) else ground
+
+
 def _view_like(camera: Camera, bounds: np.ndarray) -> View:
     eye, ahead = camera.eye, -camera.world_from_camera[:3, 2]
     nearest = float(np.linalg.norm(bounds[1] - bounds[0])) / 20 or 0.1
     target = eye + ahead * max(np.dot(bounds.mean(0) - eye, ahead), nearest)
-    return View(tuple(eye.tolist()), tuple(target.tolist()), camera.fov or FOV.default, camera.height)
+    digits = 4 - math.floor(math.log10(math.dist(eye, target)))  # five of the distance keep a copied command short
+    return View(
+        tuple(eye.round(digits).tolist()),
+        tuple(target.round(digits).tolist()),
+        camera.fov or FOV.default,
+        camera.height,
+    )

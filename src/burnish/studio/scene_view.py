@@ -4,7 +4,6 @@ import asyncio
 import math
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from burnish.images import encode_image
@@ -73,11 +72,8 @@ class SceneView:
         return {"file": await asyncio.to_thread(encode_image, line, ".png")}
 
     def recipe(self, **options: Any) -> dict[str, Any]:
-        settings = Settings.of(options | {"dressed": True})
-        built = self.builder.build(self._document.shown, settings)
-        if built.is_framed_apart:
-            settings = msgspec.structs.replace(settings, view=built.view)
-        return recipes.recipe(self._document, settings, self._folder)
+        built = self.builder.build(self._document.shown, Settings.of(options | {"dressed": True}))
+        return recipes.recipe(self._document, built.settings, self._folder)
 
     def close(self) -> None:
         self._viewport.close()

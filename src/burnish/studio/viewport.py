@@ -116,10 +116,14 @@ class Viewport:
 
         return (await self._worker.run(partial(self._motion.spend, job)))[1]
 
-    async def _run(self, method: str, scene: Scene, *arguments: Any) -> Any:
-        if self._costs.estimate(scene).is_heavy:
-            return await self._process.call(method, scene, *arguments)
-        return await self._worker.run(partial(getattr(self._renderer, method), scene, *arguments))
+    async def _run(
+        self, method: str, scene: Scene, camera: Camera, name: str, options: dict[str, Any], *more: Any
+    ) -> Any:
+        # Without a GPU there are usually few cores too, and denoising a picture takes them seconds.
+        denoises_slowly = options.get("denoise") and self._worker.device.adapter.is_cpu
+        if denoises_slowly or self._costs.estimate(scene).is_heavy:
+            return await self._process.call(method, scene, camera, name, options, *more)
+        return await self._worker.run(partial(getattr(self._renderer, method), scene, camera, name, options, *more))
 
 
 def cropped(camera: Camera, size: Size, corner: Size, part: Size) -> Camera:

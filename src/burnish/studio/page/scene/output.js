@@ -63,7 +63,7 @@ export function outputPanel({ changed, settings, change, picture }) {
   }
 
   return {
-    element: [section("Quality", trace, tracing), section("Saved size", scales)],
+    element: section("Output", trace, tracing, html(".saved", {}, html("span", {}, "Saved size"), scales)),
     refresh() {
       trace.set(Boolean(changed.samples));
       denoise.set(Boolean(changed.denoise));

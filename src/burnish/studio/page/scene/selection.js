@@ -16,13 +16,14 @@ function outline({ settings, picture }, selected) {
   let [drawn, resting, revision] = ["", 0, 0];
   const wanted = () => {
     const { view, camera, animation, time } = settings();
-    return { index: selected(), size: picture.size, dressed: true, view, camera, animation, time };
+    return { index: selected(), size: picture.size, view, camera, animation, time };
   };
   const keyOf = (asked) => JSON.stringify([asked, revision]);
 
   async function draw() {
-    const [asked, key] = [wanted(), keyOf(wanted())];
-    const answer = await call("outline", asked);
+    const key = keyOf(wanted());
+    // With all of the picture's settings: another light or ground would make the renderer drop its shadows.
+    const answer = await call("outline", { ...settings(), ...wanted() });
     const bitmap = answer && (await createImageBitmap(answer.file));
     if (!bitmap || key !== keyOf(wanted())) return;
     Object.assign(layer, { width: bitmap.width, height: bitmap.height, hidden: false });

@@ -56,7 +56,7 @@ export function sceneView() {
     passBar(context),
   ];
   const counts = html("p.hint");
-  const aside = [contentsPanel(context), selection, environment, lookPanel(context), cameraPanel(context), output];
+  const aside = [output, contentsPanel(context), selection, environment, lookPanel(context), cameraPanel(context)];
   const panels = [...aside, passes];
 
   function follow(isNew) {

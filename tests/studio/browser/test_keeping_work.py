@@ -53,7 +53,7 @@ def test_all_views_outlast_a_reload_and_back(visit, patch_file, root):
 
     page.show("Patch")
     page.press_button("Save patch")
-    expect(page.locator(".notice.done")).to_have_text("Saved renamed.toml×")
+    page.expect_notice("done", "Saved renamed.toml×")
     assert [Patch.load(file).get("ball.radius") for file in (root / "renamed.toml", patch_file)] == [0.3, 0.4]
     page.press_button("Undo")
     expect_figure(page, "Radius", 0.4)
@@ -107,13 +107,13 @@ def test_typing_loses_neither_the_figure_nor_the_node_nor_the_files_form(visit, 
     page.choose("0.1 0.2")
     page.keyboard.press("Backspace")
     page.type_figure("Radius", 0.25, then="Control+s")
-    expect(page.locator(".notice.done")).to_contain_text("Saved")
+    page.expect_notice("done", "Saved")
     saved, data = Patch.load(patch_file), patch_file.read_bytes()
     assert [saved.get(pin) for pin in ("ball.radius", "ball.segments", "looks.roughness")] == [0.25, 12, [0.1, 0.2]]
     assert data.count(b"\n") == data.count(b"\r\n") and stat.S_IMODE(patch_file.stat().st_mode) == 0o600
 
     save_outside(patch_file, data.replace(b"0.25", b"0.35"))
-    expect(page.locator(".notice.warning")).to_contain_text("Undo brings back")
+    page.expect_notice("warning", "Undo brings back")
     for radius in (0.25, 0.4):
         page.press_button("Undo")
         expect_figure(page, "Radius", radius)
@@ -127,12 +127,13 @@ def test_a_wire_that_is_put_back_or_refused_changes_nothing(visit, patch_file):
     page.type_figure("Radius", 0.3)
     inlet = page.node("out", "[data-pin=mesh]")
     page.drag(inlet.locator(".socket"), MIDDLE, inlet, MIDDLE)
+    page.hold_notices()  # Undo spares the last good edit for as long as the refusal is on show
     page.drag(page.node("ball", ".outlet"), MIDDLE, page.node("out", "[data-pin=material]"), MIDDLE)
-    expect(page.locator(".notice.refusal")).to_contain_text("takes a material")
+    page.expect_notice("refusal", "takes a material")
     expect(page.locator(".node.failed")).to_have_count(0)
     page.keyboard.press("Control+z")
     page.keyboard.press("Control+s")
-    expect(page.locator(".notice")).to_contain_text("Saved")
+    page.expect_notice("done", "Saved")
     saved = Patch.load(patch_file)
     assert saved.get("out.mesh") == [{"from": "ball"}, {"from": "box"}] and saved.get("ball.radius") == 0.3
 

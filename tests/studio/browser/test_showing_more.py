@@ -54,11 +54,17 @@ def test_a_models_alternatives_can_be_chosen_and_played(visit, root):
     expect(page.get_by_role("switch", name="Show spike")).not_to_be_checked()
 
 
-def test_the_ground_has_a_height(visit):
+def test_the_ground_has_a_height_and_keeps_its_shadow_during_an_edit(visit):
     page = visit("scene")
     page.get_by_role("combobox", name="Light").select_option("white")
     page.locator(".scene .picture").press("ArrowDown")
     touching = page.after(page.get_by_role("switch", name="Ground shadow").check)
+    page.press_button("out[0]")
+    page.slider("Roughness").wait_for()
+    draft = page.draft(lambda: page.slider("Roughness").press("ArrowRight"))
+    assert draft[..., 3].mean() == pytest.approx(touching[..., 3].mean(), rel=0.03)
+    assert ((draft[..., 3] > 5) & (draft[..., 3] < 200)).mean() > 0.03
+
     lowered = page.after(lambda: page.type_figure("Ground height", -1.5))
     darkest = [np.percentile(alpha[(alpha > 0) & (alpha < 255)], 95) for alpha in (touching[..., 3], lowered[..., 3])]
     assert darkest[1] < darkest[0] / 2  # the shadows of balls that float are faint
@@ -67,9 +73,10 @@ def test_the_ground_has_a_height(visit):
 def test_a_trace_refines_restarts_and_is_saved_denoised(visit):
     pytest.importorskip("mitsuba_oidn", reason="denoising is an extra")
     page = visit("scene")
-    page.set_viewport_size({"width": 390, "height": 400})
+    page.set_viewport_size({"width": 390, "height": 500})
     page.get_by_role("combobox", name="Light").select_option("studio")
     page.evaluate("counts = []; addEventListener('shown', ({ detail }) => counts.push(detail.samples))")
+    expect(page.get_by_role("switch", name="Trace")).to_be_in_viewport()
     page.get_by_role("switch", name="Trace").check()
     noisy = page.after(lambda: page.type_figure("Samples", 4))
     expect(page.locator(".samples")).to_have_text("4 of 4 samples")

@@ -88,7 +88,7 @@ def test_a_patch_is_wired_saved_and_opened_again(visit, patch_file, cli, tmp_pat
     page.after(lambda: page.drag(row.locator("header"), (0.1, 0.5), row.locator("header"), (0.3, 1.5)))
 
     page.press_button("Save patch")
-    expect(page.locator(".notice.done")).to_contain_text("Saved")
+    page.expect_notice("done", "Saved")
     saved = Patch.load(patch_file)
     assert saved.get("out.mesh") == {"from": "torus"} and saved.get("looks.base_color") == ["#00cc00", "#0d0dcc"]
     assert set(saved.layout) == set(saved.nodes) == {"looks", "row", "view", "lamp", "dark", "out", "torus"}

@@ -18,7 +18,7 @@ def test_a_drop_is_used_whole_and_its_files_are_followed(visit, root):
     page.get_by_role("switch", name="Shadows").uncheck()
     litter = {"._card.obj": b"\0\5", "pyproject.toml": b"[project]\n", "spare.stl": b"solid\n"}
     page.drop(textured("card", "maps/Paint.png") | litter | {"dusk.hdr": plain_image(1, ".hdr")})
-    expect(page.locator(".notice.warning").last).to_contain_text("listed under Open…: spare.stl.")
+    page.expect_notice("warning", "listed under Open…: spare.stl.")
     expect(page.get_by_role("combobox", name="Light")).to_have_value("uploads/card/dusk.hdr")
     page.picture()
 
