@@ -28,8 +28,9 @@ fn look_round(thread: Thread) {
     var counts = vec4f(1e-6, 0.0, 0.0, 0.0);  // of rays: all, escaped, inside something, at a bare back
     var nearness = 1e-6;
     var nearest_wall = 0xffffffffu;
-    for (var ray = 0u; ray < bake.rays; ray++) {
-        let word = ray_results[ray_slot(probe, ray)].x;
+    // Lavapipe compiles a kernel again at each dispatch if a uniform alone says how long its loop runs.
+    for (var slot = probe; slot < ray_slot(probe, bake.rays); slot += probe_set.probes) {
+        let word = ray_results[slot].x;
         let is_hit = (word & (UNDER_FACE | ESCAPED)) == 0u;
         counts += vec4f((vec4u(~word, word, word, word) & vec4u(UNDER_FACE, ESCAPED, MET_INSIDE, MET_BARE_BACK)) != vec4u(0u));
         nearness += select(0.0, exp2(4.0 - 0.5 * f32(word >> LENGTH_SHIFT)), is_hit);

@@ -78,12 +78,21 @@ fn met(surfel: Surfel, direction: vec3f, hit: RayHit) -> vec2u {
     return vec2u(probe | flags | length_code(hit.t / surfel.spacing) << LENGTH_SHIFT, pack_light(emitted));
 }
 
+// Each of a floor's tiles has nine probes of each colour, whose rays are parallel. Threads that run in step take
+// those together, since their paths through the BVH are more alike than those of neighbours.
+fn by_color(index: u32) -> u32 {
+    let row = FLOOR_CELLS + 1u;
+    let in_tile = (index - probe_set.first_floor_probe) % (row * row);
+    let place = vec2u(in_tile % 3u, in_tile / 3u % 3u) * 3u + vec2u(in_tile / 9u % 3u, in_tile / 27u);
+    return select(index, index - in_tile + place.y * row + place.x, index >= probe_set.first_floor_probe);
+}
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
     let is_enclosed = ray_kind.x == ENCLOSED_RAYS;
     // Spare threads repeat the last probe: on a software driver, a return would mask every step after it.
     let listed = min(thread.x, select(probe_set.probes, enclosed[0], is_enclosed) - 1u);
-    let probe = select(listed, enclosed[1u + listed], is_enclosed);
+    let probe = select(select(by_color(listed), listed, TOWARD_LIGHTS), enclosed[1u + listed], is_enclosed);
     let surfel = load_surfel(probe);
     let frame = probe_frame(surfel.normal_word);
     let rays = select(bake.rays, bake.enclosed_rays, is_enclosed);
