@@ -13,6 +13,7 @@ from simple_scenes import FRONT, matte, quad, radiance, scene_of, unlit
 import burnish as bn
 from burnish.gpu import Device
 from burnish.gpu.adapters import Adapter
+from burnish.rendering import readback
 from burnish.rendering.gpu_scene.instances import INSTANCE
 from burnish.rendering.raster import plan
 from burnish.rendering.raster.visibility import compute, hardware
@@ -156,6 +157,21 @@ def test_large_triangles_are_covered_whole_in_compute(device, as_on_a_gpu, monke
     monkeypatch.setattr(compute, "QUEUE_BYTES", queue_bytes)
     for a, b in zip(frames_of(scene, cameras, size=size), expected, strict=True):
         assert_alike(a, b)
+
+
+@pytest.mark.parametrize("into_batch", [False, True])
+def test_threads_copy_each_view_to_its_own_place(as_on_a_gpu, monkeypatch, into_batch):
+    as_on_a_gpu(False)
+    monkeypatch.setattr(Adapter, "is_cpu", False)  # so that a stream runs as far ahead as on a GPU
+    monkeypatch.setattr(readback, "_BYTES_WORTH_A_THREAD", 0)
+    monkeypatch.setattr(readback, "_SHARE_BYTES", 300)
+    scene, renderer = scene_of((quad(-9, 9, -9, 9), unlit())), bn.Renderer()
+    cameras = [bn.Camera.orthographic((0, 0, 1 + index), height=1) for index in range(150)]
+    if into_batch:
+        depths = renderer.render_batch(scene, cameras, size=4, passes=PASSES).depth
+    else:
+        depths = [frame.depth.copy() for frame in renderer.render_views(scene, cameras, size=4, passes=PASSES)]
+    assert np.allclose(depths, np.arange(1, 151)[:, None, None])
 
 
 def test_a_slice_of_a_frame_outlives_the_frames_after_it(as_on_a_gpu):

@@ -25,19 +25,16 @@ class RasterQueue:
         # On a CPU copying is quick, and OpenGL cannot wait for one batch while it is given the next.
         ahead = 0 if self._device.adapter.backend == "OpenGL" else 1 if self._device.adapter.is_cpu else 2
         for tiles, views_of_tiles, tile_size in self._batches(views, options):
-            capture, finished = views_of_tiles[0].capture, []
+            capture = views_of_tiles[0].capture
             # Another render may have come between two batches, so each takes the device anew.
             with capture.owner.holding(capture.snapshot) as integrators:
                 commands = self._device.commands(is_awaited=not waiting)
                 neighbours = [view.neighbours for view in views_of_tiles]
                 output = integrators.raster.encode(commands, tiles, tile_size, options, neighbours)
-                if len(waiting) == 2:  # first, so that two staging buffers are enough: they are slow to make
-                    finished = waiting.popleft().collect()
                 waiting.append(Readback(commands, output, self.memory, tiles, views_of_tiles))
-                if len(waiting) > ahead:
-                    finished = waiting.popleft().collect()
-                elif len(waiting) == 2:
-                    waiting[0].start_copying()
+                if len(waiting) > 1:
+                    waiting[-2].start_copying(is_awaited=ahead == 1)
+                finished = waiting.popleft().collect() if len(waiting) > ahead else []
             yield from finished
         while waiting:
             with self._device.in_use():

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from queue import SimpleQueue
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from burnish.rendering.views import Tile
 
 _COPIERS = 8  # one thread copies at a fraction of the rate that a GPU delivers
 _BYTES_WORTH_A_THREAD = 1 << 20
-_SHARE_BYTES = 4 << 20  # about what each thread is given
+_SHARE_BYTES = 8 << 20  # about what each thread is given: every share takes Python's lock from the caller twice
 
 _Copy = tuple[np.ndarray, np.ndarray]  # to, and from
 
@@ -25,11 +24,6 @@ _Copy = tuple[np.ndarray, np.ndarray]  # to, and from
 @cache
 def _copiers() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(_COPIERS, "burnish-readback")
-
-
-def _copy(copies: list[_Copy]) -> None:
-    while copies:
-        np.copyto(*copies.pop())
 
 
 class HostMemory:
@@ -89,14 +83,10 @@ class Readback:
                 view.masks.append(masks)
         shares = max(1, min(_COPIERS, len(copies), round(self._size / _SHARE_BYTES)))
         if self._size < _BYTES_WORTH_A_THREAD or (is_awaited and shares == 1):
-            _copy(copies)
+            self._copy(copies)
             self._copying = []
-            return
-        started: SimpleQueue[None] = SimpleQueue()
-        self._copying = [_copiers().submit(self._copy_share, copies[i::shares], started) for i in range(shares)]
-        # A thread needs Python's lock to start, and the caller might hold that for as long as the copy would take.
-        for _ in range(shares):
-            started.get()
+        else:
+            self._copying = [_copiers().submit(self._copy, copies[i::shares]) for i in range(shares)]
 
     def _tile_copies(self, name: str, sources: np.ndarray) -> Iterator[_Copy]:
         for source, tile, view in zip(sources, self._tiles, self._views, strict=True):
@@ -116,10 +106,10 @@ class Readback:
             own, sources = sources[: len(block)], sources[len(block) :]
             yield from ((block[start : start + step], own[start : start + step]) for start in range(0, len(own), step))
 
-    def _copy_share(self, copies: list[_Copy], started: SimpleQueue[None]) -> None:
+    def _copy(self, copies: list[_Copy]) -> None:
         """A method, so that a running copy keeps the mapped buffer and the views alive if its stream is dropped."""
-        started.put(None)
-        _copy(copies)
+        while copies:
+            np.copyto(*copies.pop())
 
     def collect(self) -> list[View]:
         """The views whose last tile this batch holds."""
