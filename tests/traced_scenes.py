@@ -1,7 +1,7 @@
 """What the path tracer's tests share. A new mix of materials and lights compiles a kernel, so they keep to a few."""
 
 import numpy as np
-from simple_scenes import FRONT
+from simple_scenes import FRONT, scene_of
 
 import burnish as bn
 
@@ -13,6 +13,12 @@ def patchy_sky():
     pixels = np.full((16, 32, 3), 0.3)
     pixels[2:6, 18:23] = 8, 6, 4
     return bn.Environment(pixels)
+
+
+def sunlit(*items, **sun):
+    """Under a white sky and one lamp. A speck of each of two models, out of sight, makes all such scenes share kernels."""
+    specks = ((bn.Plane(1e-3), material, (0, -50, 0)) for material in (bn.LambertMaterial(), bn.PbrMaterial()))
+    return scene_of(*items, *specks, bn.DirectionalLight(**sun), environment=WHITE)
 
 
 def traced(scene, camera=FRONT, size=16, samples=32, **options):

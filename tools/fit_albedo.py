@@ -32,15 +32,22 @@ def half_vectors(mu, width):
     return np.cos(theta), v_dot_h, 2 * v_dot_h * np.cos(theta) - mu, 4 * v_dot_h * np.sin(theta) * d_theta * d_phi
 
 
+def schlick_error(cosine, ior=1.5):
+    """What Fresnel's equations reflect beyond Schlick's curve, as a share of 1 − f0."""
+    refracted, f0 = np.sqrt(ior**2 - 1 + cosine**2), ((ior - 1) / (ior + 1)) ** 2
+    s, p = (cosine - refracted) / (cosine + refracted), (ior**2 * cosine - refracted) / (ior**2 * cosine + refracted)
+    return ((s * s + p * p) / 2 - f0) / (1 - f0) - (1 - cosine) ** 5
+
+
 def ggx_albedos(mu, roughness):
-    """What single scattering loses, and the albedo weighted by Schlick's (1 − v·h)⁵."""
+    """What single scattering loses, and the albedo weighted by Schlick's (1 − v·h)⁵ and by that curve's error."""
     a2 = roughness**4
     n_h, v_h, n_l, solid_angle = half_vectors(mu, roughness**2)
     n_v = mu[:, None, None]
     d = a2 / (np.pi * (1 + (a2 - 1) * n_h**2) ** 2)
     v = 0.5 / (n_l * np.sqrt(a2 + (1 - a2) * n_v**2) + n_v * np.sqrt(a2 + (1 - a2) * n_l**2))
     energy = d * v * n_l * solid_angle
-    return 1 - energy.sum((1, 2)), (energy * (1 - v_h) ** 5).sum((1, 2))
+    return 1 - energy.sum((1, 2)), *((energy * weight).sum((1, 2)) for weight in ((1 - v_h) ** 5, schlick_error(v_h)))
 
 
 def sheen_albedo(mu, roughness):
@@ -80,7 +87,7 @@ def samples(floor, width_of):
 
 def fit_ggx():
     rows, mu, r, x = samples(GGX_FLOOR, np.square)
-    loss, edge = np.concatenate([ggx_albedos(*row) for row in rows], axis=1)
+    loss, edge, error = np.concatenate([ggx_albedos(*row) for row in rows], axis=1)
     basis = surface_basis(x, r)
     levels = spread(GGX_FLOOR, 48)
     nodes, weights = gauss(48)
@@ -89,6 +96,7 @@ def fit_ggx():
     return {
         "GGX_LOSS": solve("loss", basis * (x * x)[:, None], loss, 1 / (x + 0.02)),
         "GGX_EDGE": solve("edge", basis * x[:, None], edge - (1 - mu) ** 5),
+        "GGX_SCHLICK_ERROR": solve("Schlick's error", basis * x[:, None], error - schlick_error(mu)),
         "GGX_MEAN_LOSS": solve("mean loss (log2)", curve, np.log2(means[:, 0] / levels**4)),
         "GGX_MEAN_EDGE": solve("mean edge", curve, means[:, 1]),
     }

@@ -17,6 +17,11 @@ def wall(left=-50, z=-3):
     return bn.Plane(100), chalk(0, emissive=1), bn.transform((left + 50, 0, z), (90, 0, 0))
 
 
+def through(*items):
+    """A speck that disperses, out of sight, makes all these scenes share a kernel."""
+    return scene_of(*items, (bn.Box(1e-3), glass(dispersion=1), (0, 0, -50)))
+
+
 def slanted(degrees, height=0.5):
     angle = np.radians(degrees)
     return bn.Camera.orthographic((-5 * np.sin(angle), 0, 5 * np.cos(angle)), (0, 0, 0), height=height)
@@ -27,7 +32,7 @@ def test_a_slab_passes_what_fresnel_and_beer_allow(degrees):
     color = np.array([1, 0.6, 0.2])
     reflected, cosine = fresnel(np.cos(np.radians(degrees)), 1.6)
     kept = color ** (0.5 / cosine / 0.8)
-    scene = scene_of(slab(0.5, ior=1.6, attenuation_color=color, attenuation_distance=0.8), wall())
+    scene = through(slab(0.5, ior=1.6, attenuation_color=color, attenuation_distance=0.8), wall())
     assert_mean(
         traced(scene, slanted(degrees), samples=64)[..., :3],
         (1 - reflected) ** 2 * kept / (1 - (reflected * kept) ** 2),
@@ -46,16 +51,17 @@ def shifted_edge(ior, degrees=45):
 
 
 def test_a_slab_shifts_an_edge_as_snell_says():
-    picture = traced(scene_of(slab(1), wall(3)), slanted(45, 1), size=32, bounces=2)
+    picture = traced(through(slab(1), wall(3)), slanted(45, 1), size=32, bounces=2)
     assert edge_place(picture[..., 0].mean(0), 1) == pytest.approx(shifted_edge(1.5), abs=0.004)
 
 
-def test_dispersion_bends_blue_more_and_keeps_white_white():
-    picture = traced(scene_of(slab(1, dispersion=10), wall(3)), slanted(45, 1.4), size=32, bounces=2)[..., :3]
-    for channel, nanometres in enumerate((630, 550, 470)):
-        ior = 1.5 + 0.5 * 10 / 20 * (523655 / nanometres**2 - 1.5168)
+def test_dispersion_bends_blue_more_and_each_colour_keeps_its_light():
+    picture = traced(through(slab(1, dispersion=10), wall(3)), slanted(45, 1.4), size=32, bounces=2)[..., :3]
+    iors = 1.5 + 0.5 * 10 / 20 * (523655 / np.array([630, 550, 470]) ** 2 - 1.5168)
+    for channel, ior in enumerate(iors):
         assert edge_place(picture[..., channel].mean(0), 1.4) == pytest.approx(shifted_edge(ior), abs=0.012)
-    assert_mean(traced(scene_of(slab(1, dispersion=10), wall()))[..., :3], 0.96 / 1.04, within=0.03)
+    passed = [stack_transmittance([1, ior, 1]) for ior in iors]
+    assert_mean(traced(through(slab(1, dispersion=10), wall()))[..., :3], passed, within=0.03)
 
 
 def stack_transmittance(iors):
@@ -70,13 +76,13 @@ def test_liquid_in_a_glass_meets_the_glass_and_not_air(liquid):
     walls = [slab(2, ior=2.4)] if liquid == "within" else [slab(0.5, z, ior=2.4) for z in (0.75, -0.75)]
     depth = 1.002 if liquid == "overlapping" else 1
     wine = slab(depth, side=30, ior=2, attenuation_color=(1, 0.5, 1), attenuation_distance=1)
-    picture = traced(scene_of(*walls, wine, wall()), samples=64, bounces=30)
+    picture = traced(through(*walls, wine, wall()), samples=64, bounces=30)
     assert_mean(picture[..., :1], stack_transmittance([1, 2.4, 2, 2.4, 1]), within=0.015)
     assert picture[..., 1].mean() / picture[..., 0].mean() == pytest.approx(0.5, abs=0.02)
 
 
 def test_a_camera_under_water_sees_the_denser_light_and_the_absorption():
-    scene = scene_of(slab(2, z=5, ior=1.33, attenuation_color=0.5, attenuation_distance=1), wall())
+    scene = through(slab(2, z=5, ior=1.33, attenuation_color=0.5, attenuation_distance=1), wall())
     assert_mean(traced(scene, bounces=1)[..., :3], 0.5 * 1.33**2 * (1 - fresnel(1, 1.33)[0]))
 
 

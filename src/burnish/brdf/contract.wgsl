@@ -49,3 +49,8 @@ struct BsdfValue {
 
 // True while the rasteriser integrates an environment, for models whose published form differs there.
 var<private> under_environment: bool;
+
+// True while the path tracer gathers light that has a size. `pbr` then shapes its lobes as it does under a rasterised
+// environment: the body is Lambertian, and further bounces follow the first (Turquin 2019). Each keeps its albedo.
+// Its non-metals and its coat also follow Fresnel's equations, as its glass does, instead of Schlick's curve.
+var<private> under_traced_light: bool;

@@ -37,6 +37,18 @@ fn ggx_albedo(table: GgxTable, cosine: f32) -> GgxAlbedo {
     return GgxAlbedo(max(loss, 0.0), max(m * m * m * m * m + x * octic(table.edge, 2.0 * x - 1.0), 0.0));
 }
 
+// What Fresnel's equations reflect beyond Schlick's curve, as a share of 1 − f0, at the usual index of 1.5.
+// It reaches 0.02 near 60°, which is a quarter of the reflection there.
+fn schlick_error(cosine: f32) -> f32 {
+    return (f_exact(cosine, 1.5) - f_schlick(vec3f(0.04), cosine).x) / 0.96;
+}
+
+// The albedo of a GGX lobe, weighted by that error. An `alpha` of 0 is a mirror.
+fn schlick_error_albedo(alpha: f32, cosine: f32) -> f32 {
+    let x = alpha / (cosine + alpha);
+    return schlick_error(cosine) + x * octic(fit_ggx_schlick_error(2.0 * sqrt(alpha) - 1.0), 2.0 * x - 1.0);
+}
+
 // An estimate for anisotropic GGX, where `table` is at the RMS of the two widths. Masking depends on w only through
 // α·tan θ in its own plane (Heitz 2014), and the Fresnel angle mostly through that α.
 // The small factors are measured margins that keep the model from gaining energy.

@@ -24,6 +24,10 @@ struct Pbr {
     coat_frame: mat3x3f,
     sheen_albedo: f32,
     sheen_weight: f32,
+    // These three serve `under_traced_light`.
+    gain: vec3f,          // all bounces between microfacets, over the first
+    error_weight: vec3f,  // what multiplies `schlick_error` in the base's Fresnel term
+    body_share: f32,      // what that leaves of the body's light
     weights: PbrLobes,
     chances: PbrLobes,
     deltas: DeltaLobes,
@@ -72,7 +76,10 @@ fn pbr_lobes(p: Parameters, v: vec3f, boundary: Boundary, coat_normal: vec3f, op
         let coat_is_mirror = p.clearcoat_roughness <= ROUGHNESS_FLOOR && coat_normal.z >= 1.0;
         pbr.coat_frame = basis_around(coat_normal);
         pbr.coat = coat_of(p.clearcoat, p.clearcoat_roughness, off_horizon(v * pbr.coat_frame));
-        let albedo = select(coat_albedo(pbr.coat, pbr.coat.v.z), p.clearcoat * f_schlick(vec3f(COAT_F0), v.z).x, coat_is_mirror);
+        var albedo = select(coat_albedo(pbr.coat, pbr.coat.v.z), p.clearcoat * f_schlick(vec3f(COAT_F0), v.z).x, coat_is_mirror);
+        if under_traced_light {
+            albedo += p.clearcoat * (1.0 - COAT_F0) * schlick_error_albedo(select(pbr.coat.table.alpha, 0.0, coat_is_mirror), pbr.coat.v.z);
+        }
         pbr.weights.coat = select(share + opaque, 0.0, coat_is_mirror);
         pbr.deltas.reflected = vec3f(albedo * (share + opaque - pbr.weights.coat));
         albedos.coat = albedo * pbr.weights.coat;
@@ -93,6 +100,18 @@ fn pbr_lobes(p: Parameters, v: vec3f, boundary: Boundary, coat_normal: vec3f, op
     albedos.front += max3(base.body + reflector.regained * base.toward_view.loss) * pbr.weights.front;
     // A film reflects even where the metal under it is black.
     albedos.gloss = max(max3(single_bounce_albedo(reflector, base.toward_view)), 0.05 * p.iridescence) * pbr.weights.gloss;
+    if under_traced_light {
+        let regained = reflector.regained * base.toward_view.loss;
+        pbr.gain = 1.0 + regained / max(single_bounce_albedo(reflector, base.toward_view), vec3f(1e-4));
+        let bare = (base.dielectric.f90 - base.dielectric.f0) * (1.0 - p.iridescence);
+        let error = schlick_error_albedo(base.table.alpha, v.z);
+        pbr.error_weight = (1.0 - base.metallic) * bare;
+        // The body gives up what the most reflective channel gains.
+        pbr.body_share = max(1.0 + max3(-bare) * error / max(let_through(base.dielectric, base.toward_view), 1e-3), 0.0);
+        pbr.deltas.reflected += pbr.error_weight * (error * (pbr.weights.front - pbr.weights.gloss));
+        albedos.front -= (max3(base.body + regained) - max3(base.body)) * pbr.weights.gloss;
+        albedos.gloss += max3(regained) * pbr.weights.gloss;
+    }
     if p.diffuse_transmission > 0.0 {
         pbr.weights.behind = (1.0 - share) * left;
         albedos.behind = max3(base.behind) * pbr.weights.behind;
@@ -124,27 +143,39 @@ fn pbr_value(pbr: Pbr, l: vec3f) -> BsdfValue {
     let v = base.v;
     let above = off_horizon(vec3f(l.xy, abs(l.z)));
     let toward_light = base_albedo(base, above);
-    let matte = entering_body(base, toward_light) / PI;
     let h = half_vector(above, v);
-    let gloss = single_bounce(base, above, d_ggx_anisotropic(along_stretch(base, h), base.alpha));
+    let distribution = d_ggx_anisotropic(along_stretch(base, h), base.alpha);
+    var matte = entering_body(base, toward_light) / PI;
+    var gloss = single_bounce(base, above, distribution);
+    var further = further_bounces(base, toward_light);
+    if under_traced_light {
+        matte = pbr.body_share / PI;
+        gloss = gloss * pbr.gain + pbr.error_weight * (schlick_error(dot(h, v)) * distribution * base_visibility(base, above));
+        further *= f32(pbr.weights.gloss == 0.0);
+    }
     var diffuse = base.body * (matte * pbr.weights.front);
-    var specular = gloss * pbr.weights.gloss + further_bounces(base, toward_light) * pbr.weights.front;
+    var specular = gloss * pbr.weights.gloss + further * pbr.weights.front;
     var density = pbr.chances.front * pdf_cosine(above)
         + pbr.chances.gloss * pdf_ggx_visible(along_stretch(base, above), along_stretch(base, v), base.alpha);
     if pbr.sheen_weight > 0.0 {
         specular += sheen_lobe(base.sheen, above, v, h, pbr.sheen_albedo) * pbr.sheen_weight;
     }
-    if pbr.weights.coat > 0.0 {
-        let coat = pbr.coat;
-        let coat_l = above * pbr.coat_frame;
-        let lobe = coat_lobe(coat, off_horizon(coat_l), d_ggx(half_vector(coat_l, coat.v), coat.table.alpha));
-        specular += lobe * (pbr.weights.coat * max(coat_l.z, 0.0) / above.z);
-        density += pbr.chances.coat * pdf_ggx_visible(coat_l, coat.v, vec2f(coat.table.alpha));
-    }
     if l.z <= 0.0 {
         diffuse = base.behind * (matte * pbr.weights.behind);
         specular = vec3f(0.0);
         density = pbr.chances.behind * pdf_cosine(above);
+    }
+    // A coat with a normal of its own also reflects from under the base's horizon.
+    if pbr.weights.coat > 0.0 {
+        let coat = pbr.coat;
+        let coat_l = l * pbr.coat_frame;
+        let coat_h = half_vector(coat_l, coat.v);
+        var lobe = coat_lobe(coat, off_horizon(coat_l), d_ggx(coat_h, coat.table.alpha));
+        if under_traced_light {
+            lobe *= f_exact(dot(coat_h, coat.v), 1.5) / f_schlick(vec3f(COAT_F0), dot(coat_h, coat.v));
+        }
+        specular += lobe * (pbr.weights.coat * max(coat_l.z, 0.0) / above.z);
+        density += select(0.0, pbr.chances.coat, coat_l.z > 0.0) * pdf_ggx_visible(coat_l, coat.v, vec2f(coat.table.alpha));
     }
     if pbr.weights.glass > 0.0 {
         let glass = glass_value(pbr.glass, along_stretch(base, l));
@@ -161,10 +192,10 @@ fn pbr_direction(pbr: Pbr, u: vec3f) -> vec3f {
     if u.z < chances.glass + chances.behind + chances.coat + chances.gloss {
         l = from_stretch(base, sample_ggx_visible(along_stretch(base, base.v), base.alpha, u.xy));
     }
-    if pbr.weights.coat > 0.0 && u.z < chances.glass + chances.behind + chances.coat {
-        l = pbr.coat_frame * sample_ggx_visible(pbr.coat.v, vec2f(pbr.coat.table.alpha), u.xy);
-    }
     l = lost_if_under(l);
+    if pbr.weights.coat > 0.0 && u.z < chances.glass + chances.behind + chances.coat {
+        l = pbr.coat_frame * lost_if_under(sample_ggx_visible(pbr.coat.v, vec2f(pbr.coat.table.alpha), u.xy));
+    }
     if pbr.weights.behind > 0.0 && u.z < chances.glass + chances.behind {
         l = flipped(sample_cosine(u.xy));
     }

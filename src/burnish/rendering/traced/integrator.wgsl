@@ -69,13 +69,12 @@ fn visit_hit(slot: u32) {
         end_path();
     } else {
         let vertex = vertex_at(surface, inputs, crossing);
-        let chance = random(FOR_ROULETTE);
-        let scattered = sample_scattering(vertex, random(FOR_BSDF), chance.xy);
+        let scattered = sample_scattering(vertex, random(FOR_BSDF), random(FOR_REBOUND));
         if HAS_SAMPLED_LIGHTS && (path.bounces < job.bounces || IS_GROUND) && can_be_lit(vertex, scattered) {
             add_sampled_light(vertex, scattered);
         }
         follow(vertex, scattered);
-        play_roulette(chance.z);
+        play_roulette(random(FOR_ROULETTE).x);
     }
     path.vertices++;
 }

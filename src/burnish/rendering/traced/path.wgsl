@@ -24,7 +24,8 @@ const FOR_BSDF = 3u;
 const FOR_ROULETTE = 4u;
 const FOR_PATH_OPACITY = 5u;
 const FOR_SHADOW_OPACITY = 6u;
-const PURPOSES = 7u;
+const FOR_REBOUND = 7u;
+const PURPOSES = 8u;
 
 fn is(flag: u32) -> bool {
     return (path.flags & flag) != 0u;

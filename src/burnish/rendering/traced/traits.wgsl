@@ -1,4 +1,4 @@
-// What any kernel must know about any instance (see traits.py).
+// What any kernel must know about any instance (see queues.py).
 
 #include "rendering/emitters/tree.wgsl"
 #include "rendering/traced/path.wgsl"
