@@ -75,7 +75,7 @@ class Parameter:
         if self.kind in ("bool", "choice"):
             return "true or false" if self.kind == "bool" else "one of " + ", ".join(self.choices)
         bounds = f" from {self.low:g}" if self.low > -math.inf else ""
-        bounds += f" to {self.high:g}" if self.high < math.inf else " up" if bounds else ""
+        bounds += f" to {self.high:.10g}" if self.high < math.inf else " up" if bounds else ""
         return {
             "number": f"a finite number{bounds}",
             "integer": f"a whole number{bounds}",

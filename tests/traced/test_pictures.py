@@ -78,7 +78,7 @@ def test_clamp_bounds_what_a_path_adds():
     "wrong", [{"samples": 0}, {"samples": 2**21}, {"bounces": -1}, {"bounces": 2000}, {"clamp": 0}]
 )
 def test_counts_out_of_range_are_refused(wrong):
-    with pytest.raises(bn.BurnishError, match=next(iter(wrong))):
+    with pytest.raises(bn.BurnishError, match=rf"{next(iter(wrong))} must be .*(1 to 1048576|0 to 1024|up), not"):
         bn.render(two_models(), quality="traced", **wrong)
 
 
@@ -92,6 +92,17 @@ def test_denoising_brings_a_noisy_picture_closer(monkeypatch):
     monkeypatch.setitem(sys.modules, "mitsuba_oidn", None)
     with pytest.raises(bn.BurnishError, match=r"burnish\[denoise\]"):
         traced(scene, CAMERA, denoise=True)
+
+
+def test_denoising_keeps_a_clean_outline_and_smooths_a_blurred_one():
+    scene = scene_of((quad(0.03, 9, -9, 9), matte(0.5)), environment=patchy_sky())
+    sharp, clean = (traced(scene, FRONT, 32, 256, denoise=denoise) for denoise in (False, True))
+    assert np.array_equal(clean[..., 3], sharp[..., 3])
+    assert clean[:, 16, 0].mean() == pytest.approx(sharp[:, 16, 0].mean(), rel=0.01)
+    camera = bn.Camera.look_at((0, 0, 5), (0, 0, 0), 23, aperture=1.5, focus=2.5)
+    noisy, clean = (traced(scene, camera, 32, 4, denoise=denoise)[..., 3] for denoise in (False, True))
+    assert clean.std(0).mean() < 0.5 * noisy.std(0).mean()
+    assert clean.mean() == pytest.approx(noisy.mean(), abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -74,16 +74,22 @@ class Output:
             warnings.warn(f"{stale} is left from before, and is no part of these frames", BurnishWarning, stacklevel=2)
 
     def write(self, frames: Iterable[Frame], count: int, fps: float) -> str:
-        """No file is replaced until the last frame is written. Returns what to call the result."""
+        """No file is replaced until the last frame is written. Returns what to call the result.
+
+        Frames that replace nothing are kept as they come, so that an interruption does not lose them.
+        """
         suffix = self.path.suffix.lower()
         if self.is_sequence and suffix in _MOVING:
             pictures = (over_white(frame.rgba) if suffix == ".mp4" else frame.rgba for frame in frames)
             (write_video if suffix in VIDEO_SUFFIXES else write_animation)(self.path, pictures, fps)
             return str(self.path)
+        replaces = any(file.exists() for path in self._pictures(count) for file in self._files(path))
         with ExitStack() as written:
             for frame, path in zip(frames, self._pictures(count), strict=True):
                 for name, file in zip(self.passes, self._files(path), strict=True):
                     frame.save(written.enter_context(replacing(file)), name)
+                if not replaces:
+                    written.close()
         return f"{self._picture(0)} to {self._picture(count - 1).name}" if self._is_numbered else str(self.path)
 
     @property

@@ -26,11 +26,15 @@ def progress(title: str) -> Iterator[Report]:
 
 def _lines(title: str) -> Report:
     start = last = time.monotonic()
+    done_at_start = 0.0
 
     def report(done: float, total: float) -> None:
-        nonlocal last
-        if 0 < done < total and (now := time.monotonic()) - last >= _SECONDS_BETWEEN_LINES:
-            last, left = now, timedelta(seconds=round((now - start) * (total - done) / done))
+        nonlocal start, last, done_at_start
+        now = time.monotonic()
+        if not done_at_start and done < total / 100:  # the time so far went on compiling, so it tells nothing
+            start, last, done_at_start = now, now, done
+        if done_at_start < done < total and now - last >= _SECONDS_BETWEEN_LINES:
+            last, left = now, timedelta(seconds=round((now - start) * (total - done) / (done - done_at_start)))
             print(f"{title}: {done / total:.0%}, {left} left", file=sys.stderr, flush=True)
 
     return report

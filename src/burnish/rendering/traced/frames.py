@@ -50,7 +50,7 @@ def _pictures(view: View, options: Options, is_progressive: bool) -> Iterator[tu
             means = integrators.traced.trace(picture, samples, schedule.count_paths)
         schedule.end_pass()
         if is_progressive or not schedule.upcoming:
-            light = light_passes(means)
+            light = light_passes(means, samples.stop)
             with owner.holding(snapshot) as integrators:
                 light |= developed(light["light"], integrators.scene, view.camera, options, samples.stop)
             yield samples.stop, light

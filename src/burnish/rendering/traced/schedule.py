@@ -23,7 +23,8 @@ class Schedule:
 
     def passes(self) -> Iterator[range]:
         """Call `end_pass` after each."""
-        self.count_paths(0)
+        if self._progress is not None:
+            self._progress(0, self._total)
         while self.upcoming:
             self._pass_started = time.perf_counter()
             yield self.upcoming
@@ -39,6 +40,8 @@ class Schedule:
             self.count_paths(self._total - self._paths)
 
     def count_paths(self, ended: int) -> None:
+        if ended and not self._paths:
+            self._pass_started = time.perf_counter()  # compiling came before, and no later pass needs that
         self._paths += ended
         if self._progress is not None:
             spent = (time.perf_counter() - self._started) / max(self._limit, 1e-9)

@@ -6,12 +6,18 @@ from burnish.rendering.options import LIGHT_PARTS, Options
 from burnish.wgsl import Parts, Snippet
 
 # Each is a vec4f. `light` ends with the share of the background that shows. `ground` is the strength of the shadow
-# catcher, the light that it would get in the open, and the light that it gets.
-CHANNELS = ("light", "ground", "albedo", "normal", *LIGHT_PARTS)
+# catcher, the light that it would get in the open, and the light that it gets. `subset` is `light` from only some
+# of the samples, which tells how noisy a pixel is.
+CHANNELS = ("light", "ground", "albedo", "normal", "subset", *LIGHT_PARTS)
+
+
+def subset_share(samples: int) -> float:
+    """The subset is samples 1, 4 to 7, 16 to 31 and so on: evenly spread runs, and about half of any number."""
+    return sum(len(range(samples)[4**power : 2 * 4**power]) for power in range(16)) / samples
 
 
 def channels_for(options: Options, has_ground: bool) -> tuple[str, ...]:
-    guides = ("albedo", "normal") * options.denoise
+    guides = ("albedo", "normal", "subset") * options.denoise
     parts = LIGHT_PARTS * any(name in LIGHT_PARTS for name in options.passes)
     return "light", *("ground",) * has_ground, *guides, *parts
 

@@ -28,13 +28,18 @@ fn allowed(light: vec3f) -> vec3f {
     return kept;
 }
 
+fn add_to_pixel(light: vec3f, background_share: f32) {
+    sums.light += vec4f(light, background_share);
+    sums.subset += vec4f(light, background_share) * f32((firstLeadingBit(path.sample) & 1u) == 0u);
+}
+
 fn add_split(light: vec3f, diffuse_share: vec3f, is_direct: bool) {
     if HAS_GROUND && is(FROM_GROUND) {
         sums.ground.z += luminance(sane_light(light));
         return;
     }
     let kept = allowed(light);
-    sums.light += vec4f(kept, 0.0);
+    add_to_pixel(kept, 0.0);
     let diffuse = vec4f(kept * diffuse_share, 0.0);
     let specular = vec4f(kept, 0.0) - diffuse;
     sums.direct_diffuse += diffuse * f32(is_direct);
@@ -58,16 +63,16 @@ fn add_emitted(light: vec3f) {
     if path.vertices > 0u {
         add_light(path.throughput * light, false);
     } else {
-        let kept = vec4f(allowed(path.throughput * light), 0.0);
-        sums.light += kept;
-        sums.emission += kept;
+        let kept = allowed(path.throughput * light);
+        add_to_pixel(kept, 0.0);
+        sums.emission += vec4f(kept, 0.0);
     }
 }
 
 // The background shows through the shadow catcher. The rest of the path tells how much of it the shadow takes.
 fn add_ground(surface: Surface, pixel: vec2f) {
     let at_border = select(1.0, border_fade(pixel + 0.5, vec2f(job.size)), job.fades_ground != 0u);
-    sums.light.a += 1.0;
+    add_to_pixel(vec3f(0.0), 1.0);
     sums.ground.x += job.ground_strength * ground_fade(surface.uv0[0]) * at_border;
     path.flags = ALIVE | FROM_GROUND;
 }
@@ -83,12 +88,12 @@ fn add_open_light(light: vec3f) {
 // the rest of a coloured path shows the sky, or the background's own colour if it has one.
 fn add_escaped(sky: vec3f) {
     if path.vertices == 0u {
-        sums.light.a += 1.0;
+        add_to_pixel(vec3f(0.0), 1.0);
         return;
     }
     let clear = select(0.0, saturate(-max3(-path.throughput)), is(SEES_THROUGH));
     let behind = select(sky, job.background.rgb, is(SEES_THROUGH) && job.background.a > 0.0);
-    sums.light.a += clear;
+    add_to_pixel(vec3f(0.0), clear);
     add_light((path.throughput - clear) * behind, false);
     if is(NEEDS_GUIDES) {
         sums.albedo += vec4f(saturate((path.throughput - clear) * behind), 0.0);

@@ -34,7 +34,7 @@ class Budget:
 
 _CPU = Budget(1 << 15, 1 << 12, 8, 2, 1)
 _INTEGRATED = Budget(1 << 19, 1 << 17, 4, 2, 1)
-_DISCRETE = Budget(1 << 21, 1 << 20, 16, 2, 2)
+_DISCRETE = Budget(1 << 21, 1 << 21, 24, 2, 2)
 
 
 class Wavefront:
