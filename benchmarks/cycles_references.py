@@ -84,9 +84,9 @@ def main():
         add_camera(scene, case)
         add_world(scene, case, root)
         set_up_cycles(scene, case, arguments)
-        scene.render.filepath, started = str(path), time.perf_counter()
+        scene.render.filepath, started = str(path), time.process_time()
         bpy.ops.render.render(write_still=True)
-        print(f"{case['name']}: {time.perf_counter() - started:.1f} s, {path}")
+        print(f"{case['name']}: {time.process_time() - started:.2f} CPU seconds, {path}")
 
 
 if __name__ == "__main__":

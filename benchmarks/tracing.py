@@ -1,20 +1,31 @@
-"""The path tracer's speed, beside Mitsuba's in the same run.
+"""The path tracer's speed, beside Mitsuba's and Cycles' in the same run.
 
     python benchmarks/tracing.py paths DamagedHelmet.glb --samples 256 --mitsuba cuda_ad_rgb
     python benchmarks/tracing.py views DamagedHelmet.glb studio_small_03_1k.hdr
     python benchmarks/tracing.py growth
+    python benchmarks/tracing.py cycles CASES.json PYTHON_THAT_HAS_BPY
 
 `paths` puts the model on a floor, all matte grey under white light, with 4 bounces. Its error is the noise of one
 picture, from the difference between two seeds. `views` orbits the model as it is. `growth` makes ever larger scenes.
+`cycles` compares the processor time that fidelity.py's cases need to reach one level of noise, without denoising.
 """
 
 import argparse
+import json
+import re
 import resource
+import subprocess
 import time
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
+from fidelity import rendered
 
 import burnish as bn
+from burnish.color import srgb_from_linear
+from burnish.images import read_image
 
 EYE, TARGET, FOV, ALBEDO, BOUNCES = (2.0, 1.2, 3.2), (0, -0.1, -0.18), 40, 0.7, 4
 
@@ -121,6 +132,43 @@ def growth(given):
             )
 
 
+def case_by_burnish(case, root, samples, seed):
+    picture, _, cpu_seconds = timed(rendered, case, root, {"quality": "traced", "samples": samples, "seed": seed})
+    return picture, cpu_seconds
+
+
+def case_by_cycles(python, case, root, samples, seed):
+    with TemporaryDirectory() as folder:
+        cases, script = Path(folder, "cases.json"), Path(__file__).with_name("cycles_references.py")
+        cases.write_text(json.dumps([case | {"denoised": False}]))
+        flags = f"--root={root}", f"--samples={samples}", f"--seed={seed}", "--bounces=12"
+        said = subprocess.check_output([python, script, cases, *flags], text=True)
+        return read_image(cases.with_name(f"{case['name']}.exr")), float(re.search(r"(\S+) CPU seconds", said)[1])
+
+
+def cost(render, samples):
+    """The processor's seconds beyond those of a single sample, and the noise of the picture as it is shown."""
+    _, overhead = render(1, 0)
+    pictures, seconds = zip(*(render(samples, seed) for seed in (1, 2)), strict=True)
+    first, second = (srgb_from_linear(each[..., :3].astype(float).clip(0, 1)) for each in pictures)
+    return np.mean(seconds) - overhead, (first - second).std() / np.sqrt(2)
+
+
+def cycles(given):
+    """Noise falls with the root of the time."""
+    root = Path(given.root or Path(given.cases).parent)
+    for case in json.loads(Path(given.cases).read_bytes()):
+        case["size"] = given.size
+        case_by_burnish(case, root, 1, 0)
+        ours, our_noise = cost(partial(case_by_burnish, case, root), given.samples)
+        theirs, their_noise = cost(partial(case_by_cycles, given.python, case, root), given.samples)
+        print(
+            f"{case['name']:20} burnish {ours:5.1f} s, noise {our_noise:.4f}; cycles {theirs:5.1f} s, noise "
+            f"{their_noise:.4f}: {ours / theirs * (our_noise / their_noise) ** 2:.2f} × Cycles' time to equal error",
+            flush=True,
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     commands = parser.add_subparsers(required=True)
@@ -128,6 +176,7 @@ def main():
         (paths, ["model"], 512, 256),
         (views, ["model", "env"], 512, 64),
         (growth, [], 128, 4),
+        (cycles, ["cases", "python"], 128, 32),
     ):
         command = commands.add_parser(work.__name__)
         command.set_defaults(work=work)
@@ -137,6 +186,7 @@ def main():
         command.add_argument("--samples", type=int, default=samples)
     commands.choices["paths"].add_argument("--mitsuba", default="scalar_rgb", help="its variant, or none")
     commands.choices["views"].add_argument("--views", type=int, default=16)
+    commands.choices["cycles"].add_argument("--root", help="where the cases' paths start; by default, beside CASES")
     given = parser.parse_args()
     given.work(given)
 

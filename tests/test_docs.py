@@ -19,8 +19,10 @@ NEEDS_MORE = re.compile(r"burnish studio|--device|--scheduler|\$")  # a browser,
 
 
 def quick_code(page, language):
-    """With fewer views."""
-    return re.sub(r"\b150\b|(?<=turntable )60", "2", "".join(code_blocks(page, language)))
+    """With fewer views, samples and pixels."""
+    return re.sub(
+        r"\b150\b|(?<=turntable )60|(?<=samples[= ])500|(?<=size[= ])720", "2", "".join(code_blocks(page, language))
+    )
 
 
 def commands(page):

@@ -1,6 +1,12 @@
-"""Render the pictures that only the gallery and the baker's page show: `python tools/gallery.py`."""
+"""Render the pictures that only the gallery and the baker's page show: `python tools/gallery.py [traced]`.
 
+The traced ones need the `denoise` extra, and seconds on a GPU or hours on a CPU.
+"""
+
+import runpy
 import shutil
+import sys
+from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +17,8 @@ from burnish.color import srgb_from_linear
 from burnish.demo import demo_scene
 from burnish.images import write_image
 
-IMAGES = Path(__file__).parents[1] / "docs" / "images"
+ROOT = Path(__file__).resolve().parents[1]
+IMAGES = ROOT / "docs" / "images"
 LAYERS = (
     {"base_color": "#8c1010", "metallic": 0.7, "roughness": 0.45, "clearcoat": 1},
     {"base_color": "#1c1458", "roughness": 0.9, "sheen_color": "#b0a0ff", "sheen_roughness": 0.4},
@@ -49,9 +56,19 @@ def passes():
     return np.rint(255 * np.vstack([np.hstack(data), np.hstack(light)])).astype(np.uint8)
 
 
-if __name__ == "__main__":
+def draw_traced():
+    with chdir(IMAGES):
+        for example in sorted((ROOT / "examples" / "traced").glob("*.py")):
+            runpy.run_path(str(example), run_name="__main__")
+
+
+def draw_rasterised():
     for draw in (layers, qualities, passes):
         write_image(IMAGES / f"{draw.__name__}.png", draw())
     with TemporaryDirectory() as folder:
         bn.bake("sky", folder, extract_sun=True)
         shutil.copy(Path(folder, "preview.png"), IMAGES / "bake-preview.png")
+
+
+if __name__ == "__main__":
+    draw_traced() if sys.argv[1:] == ["traced"] else draw_rasterised()
