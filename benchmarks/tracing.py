@@ -107,7 +107,10 @@ def views(given):
 def large_scene(kind, count):
     scene = bn.Scene(environment=None if kind == "emitters" else bn.Environment.load("white"))
     if kind == "triangles":
-        scene.add(bn.Sphere(1, round(count**0.5)))
+        side = round((count / 2) ** 0.5)
+        grid = bn.Grid(3, columns=side, rows=side)
+        x, _, z = grid.positions.T
+        scene.add(bn.Mesh(np.column_stack([x, 0.2 * np.sin(9 * x) * np.sin(7 * z), z]), grid.indices))
         return scene
     ball, material = bn.Sphere(0.3 * count ** (-1 / 3), 8), bn.PbrMaterial(emissive=float(kind == "emitters"))
     for place in np.random.default_rng(0).uniform(-1, 1, (count, 3)):

@@ -16,7 +16,7 @@ def patchy_sky():
 
 
 def sunlit(*items, **sun):
-    """Under a white sky and one lamp. A speck of each of two models, out of sight, makes all such scenes share kernels."""
+    """Under a white sky and one lamp. Specks of two models, out of sight, make all such scenes share kernels."""
     specks = ((bn.Plane(1e-3), material, (0, -50, 0)) for material in (bn.LambertMaterial(), bn.PbrMaterial()))
     return scene_of(*items, *specks, bn.DirectionalLight(**sun), environment=WHITE)
 

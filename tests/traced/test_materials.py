@@ -76,7 +76,7 @@ def test_maps_and_vertex_colours_are_the_rasterisers_but_occlusion_maps_are_igno
     material = bn.PbrMaterial(metallic=0.5, roughness=1, emissive=0.1, **maps)
     sheet = quad(colors=rng.uniform(0.3, 1, (4, 3)))
     scene = scene_of((sheet, material), bn.DirectionalLight(direction=-LIGHT))
-    assert traced(scene, size=32, samples=8) == pytest.approx(radiance(scene, FRONT, shadows=False), abs=0.015)
+    assert traced(scene, size=32, samples=128) == pytest.approx(radiance(scene, FRONT, shadows=False), abs=0.015)
     scene.add(bn.HemisphereLight())
     plain = traced(scene)
     scene.objects[0].material = material.replace(occlusion_map=np.zeros((1, 1, 3)))

@@ -11,7 +11,7 @@ _CLEAN_FROM = 16  # samples, with which the guides have no noise to speak of
 _LEAST_COVERAGE = 1e-3
 _OUTLINE_SHARE = 0.4  # of the pixels round one, the most that a sharp outline makes noisy
 _PADDING = 3  # pixels
-_OWN_ERROR = 0.03  # roughly how much the denoiser changes a picture that has no noise
+_OWN_ERROR = 0.05  # roughly how much the denoiser changes a textured picture that has no noise
 
 _one_at_a_time = threading.Lock()  # the library shares its filters between calls
 
