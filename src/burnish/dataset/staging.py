@@ -72,7 +72,13 @@ class Stage:
         if self._has_flow and len(frames) > 1:
             yield from (self._shots((view, frame) for frame in frames) for view in views)
         else:  # each pose is then made once
-            yield self._shots((view, frame) for frame in frames for view in views)
+            keeps_order = self._has_flow or self._light or self._settings.format == "webdataset"
+            order = views if keeps_order else sorted(views, key=self._environment_of)
+            yield self._shots((view, frame) for frame in frames for view in order)
+
+    def _environment_of(self, view: int) -> str:
+        """Views are grouped by this, since another environment costs the renderer more than a turn of the same."""
+        return self._settings.lighting.draw(self._random_for(view, 1)).source or ""
 
     def _shots(self, order: Iterator[tuple[int, int]]) -> Iterator[Shot]:
         if self.is_still:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -43,13 +43,14 @@ class Region(NamedTuple):
     @classmethod
     def of(cls, pixels: np.ndarray, x: int = 0, y: int = 0) -> "Region":
         """From booleans whose top left is at this pixel."""
-        if not len(rows := pixels.any(1).nonzero()[0]):
+        if not (area := int(np.count_nonzero(pixels))):
             return cls()
-        top, bottom = int(rows[0]), int(rows[-1]) + 1
-        columns = pixels[top:bottom].any(0).nonzero()[0]
-        left, right = int(columns[0]), int(columns[-1]) + 1
-        inside = pixels[top:bottom, left:right]
-        return cls((x + left, y + top, right - left, bottom - top), inside, int(np.count_nonzero(inside)))
+        # Searching bytes is several times faster than `any` and `nonzero` on arrays this small.
+        flat, width = pixels.tobytes(), pixels.shape[1]
+        top, bottom = flat.find(1) // width, flat.rfind(1) // width + 1
+        columns = np.bitwise_or.reduce(pixels[top:bottom].view(np.uint8)).tobytes()
+        left, right = columns.find(1), columns.rfind(1) + 1
+        return cls((x + left, y + top, right - left, bottom - top), pixels[top:bottom, left:right], area)
 
     @classmethod
     def joined(cls, parts: Iterable["Region"]) -> "Region":
@@ -127,7 +128,7 @@ class Annotation:
     @cached_property
     def camera_from_object(self) -> np.ndarray:
         """4×4, from the object's or group's own space to OpenCV's axes. It keeps any scale of its transform."""
-        return np.linalg.solve(self._camera.world_from_camera * _OPENCV_AXES, self._transform)
+        return _camera_from_world(self._camera) @ self._transform
 
     @cached_property
     def region(self) -> Region:
@@ -147,3 +148,8 @@ class Annotation:
 
     def __repr__(self) -> str:
         return f"Annotation({self.name!r}, instance={self.instance}, label={self.label}, bbox={self.bbox})"
+
+
+@lru_cache(1)  # a frame's annotations share their camera
+def _camera_from_world(camera: Camera) -> np.ndarray:
+    return np.linalg.inv(camera.world_from_camera * _OPENCV_AXES)

@@ -105,14 +105,13 @@ def test_an_empty_scene_has_none_and_they_are_no_picture(tmp_path):
 @pytest.mark.parametrize(
     "lens, focal", [("pinhole", 15), ("barrel", 45), ("rational", 300), ("fisheye", 22), ("orthographic", 0)]
 )
-def test_the_rectangles_hold_every_point_of_their_spheres(lens, focal):
+def test_the_rectangles_hold_every_point_of_their_boxes(lens, focal):
     rng = np.random.default_rng(0)
     camera = camera_at(EYE, lens, focal=focal)
-    centres, radii = rng.normal(0, 3, (1000, 3)), rng.uniform(0, 1.3, 1000) ** 2
-    rays = rng.normal(size=(200, 1, 3))
-    points = centres + radii[:, None] * rays / np.linalg.norm(rays, axis=2, keepdims=True)
+    centres, reaches = rng.normal(0, 3, (1000, 3)), rng.uniform(0, 1, (1000, 1)) * rng.uniform(0, 1.3, (1000, 3))
+    points = centres + reaches * rng.uniform(-2, 2, (200, 1, 3)).clip(-1, 1)
     pixels = projected(camera, points, (800, 600)) + 0.5
     cosines = (points - camera.eye) @ -camera.world_from_camera[:3, 2] / np.linalg.norm(points - camera.eye, axis=2)
     is_seen = ((pixels > 0) & (pixels < (800, 600))).all(2) & (cosines > (-0.8 if camera.fisheye else 0.1))
-    low, high = _pixel_bounds(camera, (800, 600), centres, radii).swapaxes(1, 2)
+    low, high = _pixel_bounds(camera, (800, 600), centres - reaches, centres + reaches).swapaxes(1, 2)
     assert is_seen.sum() > 500 and ((pixels > low) & (pixels < high))[is_seen].all()

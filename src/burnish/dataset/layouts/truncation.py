@@ -28,7 +28,7 @@ def cameras_past_the_edge(
     projections = k @ np.array([pose[:3] for _, pose in placed])
     first, last = _tiles_reached(projections, np.array([model.corners for model, _ in placed]), size)
     tiles: set[tuple[int, ...]] = set()
-    for index in np.flatnonzero((first | last).any(1)):  # a model's box reaches farther than its vertices
+    for index in np.flatnonzero((first | last).any(1)).tolist():  # a box reaches farther than its vertices
         low, high = _tiles_reached(projections[index], placed[index][0].points, size)
         tiles.update(product(*map(range, low.tolist(), (high + 1).tolist())))
     for column, row in sorted(tiles - {(0, 0)}):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from burnish.wgsl import Parts, Struct
 _REGION = Struct("AmodalRegion", corner="u32", width="u32", height="u32", first_word="u32")
 _TURNS = np.linspace(0, 2 * math.pi, 16, endpoint=False)
 _CIRCLE = np.stack([np.cos(_TURNS), np.sin(_TURNS)])[:, :, None]
+_CORNERS = np.array(list(product((False, True), repeat=3)))[:, None]  # whether each takes the high x, y and z
 _WIDE_CONE = 0.5  # radians; an instance that looks larger may be anywhere
 _MARGIN, _MARGIN_PIXELS = 0.05, 4  # for the outline between its samples, and for the width of lines and points
 
@@ -35,11 +37,11 @@ class AmodalMasks:
         low, high = np.full((2, len(self._instances), 3), [[[np.inf]], [[-np.inf]]])
         np.minimum.at(low, owners, scene.boxes[: len(owners), 0])
         np.maximum.at(high, owners, scene.boxes[: len(owners), 1])
-        centres, radii = (low + high) / 2 + scene.origin, np.linalg.norm(high - low, axis=1) / 2
+        low, high = low + scene.origin, high + scene.origin
 
         self._corners = np.array([tile.corner for tile in tiles])[:, :, None]
         ends = np.minimum(np.array([tile.size for tile in tiles]) - self._corners[..., 0], tile_size)[:, :, None]
-        bounds = np.array([_pixel_bounds(tile.camera, tile.size, centres, radii) for tile in tiles]).swapaxes(0, 1)
+        bounds = np.array([_pixel_bounds(tile.camera, tile.size, low, high) for tile in tiles]).swapaxes(0, 1)
         self._starts, stops = np.clip(bounds - self._corners, 0, ends).astype(np.int64)  # tiles×2×instances
         self._sizes = np.maximum(stops - self._starts, 0)
         words = -(-self._sizes[:, 0] // 32) * self._sizes[:, 1]
@@ -72,22 +74,38 @@ class AmodalMasks:
         ]
 
 
-def _pixel_bounds(camera: Camera, size: tuple[int, int], centres: np.ndarray, radii: np.ndarray) -> np.ndarray:
-    """2×2×N: the least and the greatest x and y of pixels that hold the images of N spheres."""
+def _pixel_bounds(camera: Camera, size: tuple[int, int], low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """2×2×N: the least and the greatest x and y of pixels that hold the images of N boxes in the world."""
     pose, k = camera.world_from_camera, camera.intrinsics(size)
-    seen = np.linalg.solve(pose[:3, :3] * (1, -1, -1), (centres - pose[:3, 3]).T)
-    if camera.is_orthographic:
-        outlines, is_anywhere, is_nowhere = seen[:2, None] + radii * _CIRCLE, False, False
-    else:
-        outlines, is_anywhere, is_nowhere = _cone_outlines(camera, seen, radii, _widest_angle(camera, k, size))
+    camera_from_world = np.linalg.inv(pose[:3, :3] * (1, -1, -1))
+    if camera.distortion is None:
+        corners = (np.where(_CORNERS, high, low) - pose[:3, 3]) @ camera_from_world.T
+        if camera.is_orthographic:
+            corners[..., 2] = 1
+        return _straight_bounds((corners @ k.T).transpose(2, 0, 1), size)
+    # A lens bends a box's edges, but the sphere round it still has a simple outline.
+    centres, radii = camera_from_world @ ((low + high) / 2 - pose[:3, 3]).T, np.linalg.norm(high - low, axis=1) / 2
+    outlines, is_anywhere, is_nowhere = _cone_outlines(camera, centres, radii)
     pixels = np.tensordot(k[:2, :2], outlines, 1) + k[:2, 2:, None]
-    low, high = pixels.min(1), pixels.max(1)
-    margin = np.where(is_anywhere, np.inf, _MARGIN * (high - low).max(0) + _MARGIN_PIXELS)
-    return np.where(is_nowhere, 0, [low - margin, high + margin])
+    least, most = pixels.min(1), pixels.max(1)
+    margin = np.where(is_anywhere, np.inf, _MARGIN * (most - least).max(0) + _MARGIN_PIXELS)
+    return np.where(is_nowhere, 0, [least - margin, most + margin])
 
 
-def _cone_outlines(camera: Camera, seen: np.ndarray, radii: np.ndarray, widest: float) -> tuple[Any, Any, Any]:
+def _straight_bounds(corners: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """From 3×8×N homogeneous pixels. A box that passes the camera may be anywhere, unless it is wholly to one side."""
+    scaled, depths = corners[:2], corners[2]
+    pixels = scaled / np.maximum(depths, 1e-30)
+    margin = np.where((depths > 0).all(0), _MARGIN_PIXELS, np.inf)
+    ends = np.reshape(size, (2, 1, 1)) + _MARGIN_PIXELS
+    is_aside = (scaled < -_MARGIN_PIXELS * depths).all(1) | (scaled > ends * depths).all(1)
+    return np.where(is_aside.any(0) | (depths <= 0).all(0), 0, [pixels.min(1) - margin, pixels.max(1) + margin])
+
+
+def _cone_outlines(camera: Camera, seen: np.ndarray, radii: np.ndarray) -> tuple[Any, Any, Any]:
     """Image points (2×16×N) round the spheres; which spheres look too large for that; and which are out of sight."""
+    assert camera.distortion is not None and camera.k is not None and camera.size is not None
+    widest = widest_angle(camera.k, camera.size, camera.distortion, camera.fisheye)
     sines = radii / (np.linalg.norm(seen, axis=0) + 1e-300)
     spread = np.where(sines < 1, np.arcsin(np.minimum(sines, 1)), math.pi)
     angle, turn = np.arctan2(np.hypot(seen[0], seen[1]), seen[2]), np.arctan2(seen[1], seen[0])
@@ -96,17 +114,6 @@ def _cone_outlines(camera: Camera, seen: np.ndarray, radii: np.ndarray, widest: 
     # A lens's model means nothing outside the picture, so what lies there is drawn back toward it.
     angles = np.minimum(np.arctan2(np.hypot(sideways, around), forward), widest)
     turns = turn + np.arctan2(around, sideways)
-    if camera.distortion is None:
-        outlines = np.tan(angles) * [np.cos(turns), np.sin(turns)]
-    else:
-        directions = np.stack([np.sin(angles) * np.cos(turns), np.sin(angles) * np.sin(turns), np.cos(angles)], -1)
-        outlines = np.moveaxis(distorted(directions, camera.distortion, camera.fisheye), -1, 0)
+    directions = np.stack([np.sin(angles) * np.cos(turns), np.sin(angles) * np.sin(turns), np.cos(angles)], -1)
+    outlines = np.moveaxis(distorted(directions, camera.distortion, camera.fisheye), -1, 0)
     return outlines, (spread > _WIDE_CONE) | (angle + spread > 3), angle - spread > 1.1 * widest
-
-
-def _widest_angle(camera: Camera, k: np.ndarray, size: tuple[int, int]) -> float:
-    if camera.distortion is not None and camera.k is not None and camera.size is not None:
-        return widest_angle(camera.k, camera.size, camera.distortion, camera.fisheye)
-    (fx, skew, cx), (_, fy, cy), _ = k.tolist()
-    y = max(abs(cy), abs(size[1] - cy)) / fy
-    return math.atan(math.hypot((max(abs(cx), abs(size[0] - cx)) + abs(skew) * y) / fx, y))
