@@ -1,5 +1,6 @@
 """A picture depends on the scene alone, never on the frames before it."""
 
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -164,3 +165,15 @@ def test_objects_far_apart_each_cast_a_sharp_shadow(lamp):
         seen = radiance(scene, camera, 8, quality="draft")[..., 0]
         shadow = seen < 0.5 * seen.max()
         assert shadow[2:6, 2:6].all() and shadow.sum() == 16
+
+
+def test_placed_copies_of_a_group_are_posed_and_edited_apart(model):
+    original = bn.Group(model)
+    a, b, c = (original.placed_copy(bn.transform((0, y, 0)), "copy", y) for y in (1, 2, 3))
+    a.pose("Slide", 1)
+    b.objects[0].transform = (5, 2, 0)
+    b.transform, c.transform, d = (0, 4, 0), (0, 6, 0), pickle.loads(pickle.dumps(c))
+    d.pose("Slide", 0)
+    places = [group.objects[0].transform[:3, 3].tolist() for group in (original, a, b, c, d)]
+    assert places == [[0, 0, 0], [1, 1.5, 1], [5, 4, 0], [0, 6, 0], [-1, 3, 0]]
+    assert [group.objects[0].label for group in (original, a, b, c)] == [0, 1, 2, 3]

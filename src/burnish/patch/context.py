@@ -53,8 +53,7 @@ class Context:
 
     def group(self, model: Scene, transform: np.ndarray, name: str, label: int = 0) -> Group:
         """A model's objects as one instance. Its lamps and cameras travel on wires of their own."""
-        bare = self.kept(model, dataclasses.replace, model, lights=[], cameras=[])
-        self.groups.append(Group(bare, transform, name, label))
+        self.groups.append(self.kept(model, _bare_group, model).placed_copy(transform, name, label))
         return self.groups[-1]
 
     def locate(self, name: str) -> Path:
@@ -93,6 +92,10 @@ class Context:
     @property
     def files_changed(self) -> bool:
         return any(_stamp(path) != stamp for path, stamp in self.stamps.items())
+
+
+def _bare_group(model: Scene) -> Group:
+    return Group(dataclasses.replace(model, lights=[], cameras=[]))
 
 
 def _stamp(path: Path) -> tuple[int, ...] | None:

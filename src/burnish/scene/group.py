@@ -2,6 +2,7 @@
 
 import copy
 import weakref
+from functools import cached_property
 from operator import is_
 from typing import TYPE_CHECKING, Any
 
@@ -36,15 +37,14 @@ class Group:
     instance: int = 0
     _scene: "weakref.ref[Scene] | None" = None
     _cameras: list[Camera]
-    _players: list[Player]
     # Where the members are in the model's space, and what they were last given in the world's.
     _local: np.ndarray
     _placed: list[np.ndarray]
     _local_lights: list[dict[str, Any]]
     _placed_lights: list[dict[str, Any]]
 
-    def __init__(self, model: "Scene", transform: np.ndarray = IDENTITY, name: str = "", label: int = 0) -> None:
-        """`transform` and `label` are taken unchecked; `Scene.add` is the way in for users."""
+    def __init__(self, model: "Scene") -> None:
+        """`Scene.add` is the way in for users."""
         groups, parts = model.groups, model.objects
         objects, lights = list(map(SceneObject.alone, parts)), list(map(copy.copy, model.lights))
         placed, lamps = [part.transform for part in parts], list(map(spatial_settings, lights))
@@ -61,14 +61,32 @@ class Group:
             _placed=placed,
             _local_lights=lamps,
             _placed_lights=list(lamps),
-            name=name,
-            label=label,
         )
         self._link()
-        if transform is not IDENTITY:
-            self._place(transform)
-        for item in objects if label else ():
-            item._inherit(self)
+
+    def placed_copy(self, transform: np.ndarray, name: str, label: int) -> "Group":
+        """For making thousands from one group that is never edited. The arguments are taken unchecked."""
+        if self.lights or any(player.materials for player in self._players):
+            twin = self._twin({})
+        else:
+            objects, twin = list(map(SceneObject.alone, self.objects)), object.__new__(Group)
+            twin.__dict__.update(self.__dict__, objects=objects, lights=[])
+            if self._players:
+                del twin.__dict__["_players"]
+                twin.__dict__["_origin"] = self, *objects
+            twin._link()
+        twin._place(transform)
+        twin.__dict__["name"] = name
+        if label:
+            twin.label = label
+        return twin
+
+    @cached_property
+    def _players(self) -> list[Player]:
+        """A `placed_copy` gets its own when it first needs them."""
+        original, *objects = self.__dict__.pop("_origin")
+        twins = dict(zip(map(id, original.objects), objects, strict=True))
+        return [player.rebound(twins) for player in original._players]
 
     @property
     def scene(self) -> "Scene | None":
@@ -96,7 +114,7 @@ class Group:
         """Players write in the model's space, from which the members are then placed."""
         for player in self._players:
             if player in found and (replaced := player.apply(found[player])):
-                self._cameras[:] = [replaced.get(id(camera), camera) for camera in self._cameras]
+                self.__dict__["_cameras"] = [replaced.get(id(camera), camera) for camera in self._cameras]
         if self._note_edits(IDENTITY):
             self._place(self.transform)
 
@@ -150,6 +168,7 @@ class Group:
             return False
         matrix = self._model_from_world() if model_from_world is None else model_from_world
         if moved := [index for index, transform in enumerate(now) if transform is not self._placed[index]]:
+            self.__dict__["_local"] = self._local.copy()  # copies of a group share it
             self._local[moved] = matrix @ np.array([now[index] for index in moved])
         for index in moved_lamps:
             self._local_lights[index] = moved_settings(lamps[index], matrix)
@@ -195,7 +214,8 @@ class Group:
             item.__dict__["_group"] = link
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in self.__dict__.items() if name != "_scene"}
+        state = {"_players": self._players, **self.__dict__}
+        return {name: value for name, value in state.items() if name != "_scene"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
