@@ -21,7 +21,7 @@ fn d_ggx_over_disc(l: vec3f, v: vec3f, alpha: vec2f, radius: f32, spread: f32) -
     let h_z = max(h.z, 1e-4);
     let slope = h.xy / h_z;
 
-    let round = 0.25 * radius * radius + spread / PI;
+    let round = 0.25 * radius * radius + spread / 6.0;  // a disc with the variance of a square pixel
     let sideways = cross(l, v).xy * (radius / length_squared);
     let lobe_area = alpha.x * alpha.y;
     let disc_area = sqrt(round * (round + dot(sideways, sideways)));
