@@ -15,6 +15,11 @@ fn lamp_count() -> u32 {
     return select(LAMPS_COUNTED, lamp_set.count, HAS_MANY_LAMPS);
 }
 
+// As `source_count`. A constant lets the loop over sources be unrolled.
+fn shaded_source_count() -> u32 {
+    return select(source_count(), SOURCES_COUNTED, HAS_COUNTED_SOURCES);
+}
+
 // KHR_lights_punctual: the inverse square, a smooth end at the range, and a smooth edge to the cone.
 fn arriving_from(lamp: Lamp, position: vec3f) -> Arriving {
     let is_directional = lamp.inverse_range < 0.0;

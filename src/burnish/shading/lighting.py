@@ -54,6 +54,7 @@ class LightingKey:
     has_hemisphere: bool = True
     has_environment: bool = True
     high_quality: bool = False
+    sources: int | None = None  # of the environment, for a shader that is to serve only that many
 
     def parts(self) -> Parts:
         numbers = constants(
@@ -63,6 +64,8 @@ class LightingKey:
             HAS_AREA_LAMPS=self.has_areas,
             HAS_HEMISPHERE=self.has_hemisphere,
             HAS_ENVIRONMENT=self.has_environment,
+            HAS_COUNTED_SOURCES=self.sources is not None,
+            SOURCES_COUNTED=self.sources or 0,
             HIGH_QUALITY=self.high_quality,
         )
         return numbers, _LAMP.wgsl, _AREA_LAMP.wgsl, _LAMP_SET.wgsl, *ENVIRONMENT_PARTS, "shading/lamps.wgsl"
@@ -78,6 +81,7 @@ class Lighting:
         self.hemispheres: list[HemisphereLight] = []
         self.environment: Environment | None = None
         self.environment_light = EnvironmentLight(device, cache)
+        self._source_counts: set[int] = set()
         self._lamp_set = device.uniform(_LAMP_SET.dtype.itemsize)
         self._area_lamps = device.uniform(MAX_LAMPS * _AREA_LAMP.dtype.itemsize)
 
@@ -87,12 +91,19 @@ class Lighting:
         return LightingKey(counted, bool(self.areas), bool(self.hemispheres), self.environment is not None)
 
     @property
+    def steady_source_count(self) -> int | None:
+        """The environment's sources, for as long as every environment so far has had that many."""
+        return len(self.environment_light.sources) if len(self._source_counts) <= 1 else None
+
+    @property
     def resources(self) -> dict[str, Any]:
         return {"lamp_set": self._lamp_set, "area_lamps": self._area_lamps, **self.environment_light.resources}
 
     def set_environment(self, environment: Environment | None) -> None:
         self.environment_light.update(environment)
         self.environment = environment
+        if environment is not None:
+            self._source_counts.add(len(self.environment_light.sources))
 
     def set_lights(self, lights: Sequence[Light], origin: np.ndarray) -> None:
         """Upload them, with positions relative to `origin`."""

@@ -24,6 +24,7 @@ VECTOR = 16
 _LARGEST_SHADED_SIDE = 2048  # and eleven bits for each coordinate
 _PIXELS_AT_ONCE = {False: 1 << 20, True: 1 << 23}  # shaded pixels in a batch, by whether the GPU has its own memory
 _BRANCHING_COST = 4  # in memory, for each pixel
+_LAYERED_BYTES = 400  # for each pixel of a batch with blended surfaces; it may take a quarter of a card
 
 Size = tuple[int, int]
 
@@ -83,6 +84,10 @@ class Plan:
     def shade_kernels(self, surroundings: Parts, has_probes: bool) -> list[tuple[int, bool, Kernel]]:
         """For each bin: one of its materials, whether it is blended, and its kernel."""
         key = self._scene.lighting.key
+        # A loop of unknown length costs a software driver an eighth of its shading. Once environments differ, that is
+        # better than a new shader for each.
+        if self._adapter.is_cpu:
+            key = replace(key, sources=self._scene.lighting.steady_source_count)
         if (key, surroundings) != self._shading[0]:
             lighting = self._lighting_key(key, has_probes)
             self._shading = (
@@ -110,4 +115,6 @@ class Plan:
         wanted = _PIXELS_AT_ONCE[self._adapter.is_discrete] // self.kind.channels
         if branching.rounds and self._adapter.is_discrete:
             wanted //= _BRANCHING_COST
+        if self.kind.is_layered and self._adapter.is_discrete:
+            wanted = min(wanted, self._adapter.memory // (4 * _LAYERED_BYTES))
         return min(wanted, self._scene.device.limits["max-storage-buffer-binding-size"] // per_pixel)

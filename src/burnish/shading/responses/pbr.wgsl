@@ -158,7 +158,7 @@ fn environment_response(surface: Surface, response: Response, surroundings: Surr
     }
 
     let gain = 1.0 + multiple / max(single, vec3f(1e-4));
-    for (var index = 0u; index < source_count(); index++) {
+    for (var index = 0u; index < shaded_source_count(); index++) {
         let light = environment_source(index).irradiance * source_visibility(surroundings, index);
         sum = added(sum, source_response(surface, response, index, gain), light);
     }
