@@ -81,6 +81,7 @@ def main():
             page.get_by_role("button", name="knot", exact=True).click()
             measure(page, "Roughness", page.get_by_role("slider", name="Roughness", exact=True), (0.1, 0.7))
             measure(page, "Environment rotation", page.get_by_role("slider", name="Rotation"), (0.1, 0.7))
+            measure(page, "Ground height", page.get_by_role("slider", name="Ground height"), (0.3, 0.55))
         finally:
             server.terminate()
             server.wait()

@@ -17,7 +17,7 @@ from burnish.parameters import Parameter
 class Verdicts(dict[str, Verdict]):
     """A verdict for each law, by name. It prints as a table, and shows as one in a notebook."""
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         lines = []
         for law, verdict in self.items():
             lines.append(f"{law:<13} {'holds ' if verdict.holds else 'BROKEN'}  {verdict.summary}")
