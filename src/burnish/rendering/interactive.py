@@ -26,9 +26,10 @@ class InteractiveRenderer(Renderer):
     _scenes_kept = 1
 
     def render_preview(self, scene: Scene, camera: Camera, **options: Any) -> Frame:
-        """A frame that bakes nothing and follows no mirrors, so unlike others it depends on the frames before it.
+        """A frame that bakes nothing, follows no mirrors and sees through one pane of glass.
 
-        It has the last bake's occlusion and soft shadows until something moves, and then shadow maps alone.
+        Unlike others it depends on the frames before it: it has the last bake's occlusion and soft shadows until
+        something moves, and then shadow maps alone.
         """
         checked = _PreviewOptions.of(options)
         (frame,) = self._frames([self._view_of((scene, camera), checked)], checked)

@@ -96,6 +96,8 @@ class Viewport:
             count, picture = await self._worker.run(partial(self._tile.spend, tiles.__next__))
             done += count
             await report_progress.get()(done / math.prod(size))
+        if self._worker.device.adapter.is_cpu:  # compile the preview's shaders now, and not when the next drag starts
+            self._worker.leave(partial(self._renderer.preview, scene, camera, name, options | {"size": 8}))
         return picture
 
     def close(self) -> None:

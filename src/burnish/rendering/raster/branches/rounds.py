@@ -15,6 +15,7 @@ from burnish.wgsl import Parts, assemble, constants
 BRANCH_BYTES = 96  # the largest of the structs in branch.wgsl
 _FOUND_BYTES = _START_BYTES = 32
 _EDGE_ROOM = 1.25  # items for each pixel; past that, a branch is left to the probes
+_PREVIEW_ROUNDS = 2  # into glass, and out again
 
 _FOLDER = "rendering/raster/branches"
 
@@ -35,6 +36,7 @@ class Branching:
         mirrors = options.is_lit and options.shadows and quality.occlusion and bool(scene.materials.is_mirror.any())
         mirrors = mirrors and not options.is_preview
         rounds = quality.glass_rays if has_glass else quality.mirror_rays * mirrors
+        rounds = min(rounds, _PREVIEW_ROUNDS) if options.is_preview else rounds
         is_see_through = options.transparent_glass if film.background == "transparent" else film.background != "sky"
         return cls(rounds, mirrors, has_glass, has_glass and is_see_through)
 
