@@ -2,7 +2,7 @@
 
 Usage: dataset_tabletop_pyrender.py DATASET OUTPUT VIEWS. It prints its device, and the seconds that its loop took.
 It does less than Burnish: it is given the models, poses and cameras of DATASET, and has a sun with a shadow map
-and an ambient term in place of an environment and bounced light.
+and an ambient term in place of an environment and bounced light. Its silhouettes end at the picture's edge.
 """
 
 import json
