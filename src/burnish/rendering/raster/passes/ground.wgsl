@@ -27,7 +27,7 @@ fn shade(surface: Surface) -> Shaded {
             arrived += light * area_visibility(surroundings, index);
         }
     }
-    for (var index = 0u; index < shaded_source_count(); index++) {
+    for (var index = 0u; index < source_count(); index++) {
         let source = environment_source(index);
         let light = source.irradiance * saturate(dot(up, source.direction));
         open += light;
