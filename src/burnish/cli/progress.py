@@ -36,5 +36,6 @@ def _lines(title: str) -> Report:
         if done_at_start < done < total and now - last >= _SECONDS_BETWEEN_LINES:
             last, left = now, timedelta(seconds=round((now - start) * (total - done) / (done - done_at_start)))
             print(f"{title}: {done / total:.0%}, {left} left", file=sys.stderr, flush=True)
+            start, done_at_start = (start + now) / 2, (done_at_start + done) / 2  # recent work counts most
 
     return report

@@ -7,11 +7,12 @@ import numpy as np
 
 from burnish.errors import BurnishError
 
-_CLEAN_FROM = 16  # samples, with which the guides have no noise to speak of
+_CLEAN_FROM = 128  # samples, with which the guides have no noise to speak of
 _LEAST_COVERAGE = 1e-3
 _OUTLINE_SHARE = 0.4  # of the pixels round one, the most that a sharp outline makes noisy
 _PADDING = 3  # pixels
 _OWN_ERROR = 0.05  # roughly how much the denoiser changes a textured picture that has no noise
+_OWN_COVERAGE_ERROR = 0.01
 
 _one_at_a_time = threading.Lock()  # the library shares its filters between calls
 
@@ -58,9 +59,10 @@ def denoised_coverage(coverage: np.ndarray, noise: np.ndarray) -> np.ndarray:
     """
     is_in_an_area = _local_mean((np.abs(noise) > _LEAST_COVERAGE).astype(np.float32)) > _OUTLINE_SHARE
     variance = _local_mean(np.square(noise)) * is_in_an_area
-    if variance.max() < _OWN_ERROR**2 / 4:
+    if variance.max() < _OWN_COVERAGE_ERROR**2:
         return coverage
-    return _blended(coverage, denoised(coverage.repeat(3, 2)).mean(2, keepdims=True).clip(0, 1), variance)
+    smooth = denoised(coverage.repeat(3, 2)).mean(2, keepdims=True).clip(0, 1)
+    return _blended(coverage, smooth, _OWN_COVERAGE_ERROR, variance)
 
 
 def kept_where_converged(traced: np.ndarray, smooth: np.ndarray, noise: np.ndarray) -> np.ndarray:
@@ -72,11 +74,11 @@ def kept_where_converged(traced: np.ndarray, smooth: np.ndarray, noise: np.ndarr
     brightness = smooth.mean(2, keepdims=True) + 0.1 * smooth.mean() + 1e-20
     with np.errstate(over="ignore"):
         squares = np.square(noise / brightness) + 0.1 * np.square((traced - smooth) / brightness)
-        return _blended(traced, smooth, _local_mean(squares.mean(2, keepdims=True)))
+        return _blended(traced, smooth, _OWN_ERROR, _local_mean(squares.mean(2, keepdims=True)))
 
 
-def _blended(traced: np.ndarray, smooth: np.ndarray, variance: np.ndarray) -> np.ndarray:
-    kept = _OWN_ERROR**2 / (_OWN_ERROR**2 + variance)
+def _blended(traced: np.ndarray, smooth: np.ndarray, own_error: float, variance: np.ndarray) -> np.ndarray:
+    kept = own_error**2 / (own_error**2 + variance)
     return kept * traced + (1 - kept) * smooth
 
 

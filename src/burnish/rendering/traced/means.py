@@ -25,6 +25,7 @@ def light_passes(means: dict[str, np.ndarray], samples: int) -> dict[str, np.nda
         kept = np.divide(arrived, in_the_open, out=np.ones_like(arrived), where=in_the_open > 0)
         if has_guides:
             kept = denoised(np.dstack([kept] * 3)).mean(2)
+            strength = strength * (1 - light[..., 3]) / np.maximum(means["light"][..., 3], 1e-6)  # as coverage changed
         light[..., 3] = np.minimum(light[..., 3] + strength * np.maximum(1 - kept, 0), 1)
     return {"light": light, **parts}
 
