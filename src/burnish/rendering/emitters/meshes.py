@@ -67,8 +67,8 @@ class Emitters:
         """List the emitters, with what is known of each in its mesh's own space."""
         instances, meshes, textures, colors = glowing
         alike = defaultdict(list)
-        for row, source in enumerate(zip(meshes, textures, strict=True)):
-            alike[source].append(row)
+        for index, source in enumerate(zip(meshes, textures, strict=True)):
+            alike[source].append(index)
         self._assets: list[Any] = []  # held, so that their texels stay in the heap
         blocks = []
         for (mesh, texture), rows in alike.items():
