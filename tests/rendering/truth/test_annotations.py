@@ -25,7 +25,8 @@ def assert_as_if_alone(scene, camera, **options):
         for item in scene.objects:
             item.visible = item.instance == each.instance
         alone = bn.render(scene, camera, size=SIZE, passes=PASSES, **options).instance > 0
-        assert (each.amodal_mask == alone).all() and (each.mask == (frame.instance == each.instance)).all()
+        assert np.argwhere(each.amodal_mask != alone).tolist() == [], each
+        assert (each.mask == (frame.instance == each.instance)).all()
         assert (each.bbox, each.amodal_bbox) == (box_of(each.mask), box_of(alone))
         assert each.visible_fraction == each.mask.sum() / max(alone.sum(), 1)
     return frame.annotations
@@ -61,7 +62,10 @@ def test_masks_follow_cut_outs_blending_lines_and_points(lens):
         )
     for mode in ("lines", "points"):
         scene.add(bn.Mesh(np.random.default_rng(0).uniform(-1, 1, (12, 3)), mode=mode), unlit())
-    assert all(0 < each.visible_fraction < 1 for each in assert_as_if_alone(scene, camera_at(EYE, lens))[4:])
+    # A rasteriser rounds corners to about a thousandth of a pixel, and not alike in every render. At this focal
+    # length no pixel's centre is that near an edge.
+    camera = camera_at(EYE, lens, focal=60.04)
+    assert all(0 < each.visible_fraction < 1 for each in assert_as_if_alone(scene, camera)[4:])
 
 
 @pytest.mark.parametrize("in_compute", [False, True])
@@ -69,6 +73,7 @@ def test_tiles_batches_and_both_rasterisers_give_the_same_masks(device, monkeypa
     if in_compute and not device.features >= compute._FEATURES:
         pytest.skip("the compute rasteriser needs 64-bit atomics")
     scene, cameras = table(), [camera_at(eye, focal=110) for eye in ((1, 5, 5), (-5, 5, 2), (0, 7, -2))]
+    scene.add(bn.Box(), unlit(alpha_mode="blend", opacity=0.5), (-0.2, -0.3, 0.4))
     whole = [bn.render(scene, camera, passes=PASSES) for camera in cameras]
     monkeypatch.setattr(compute, "is_preferred", lambda device: in_compute)
     monkeypatch.setattr(plan, "_LARGEST_SHADED_SIDE", 37)
