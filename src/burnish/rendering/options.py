@@ -48,6 +48,8 @@ PASSES = {
     "annotations": Pass("uint32", 0, False),  # on the device, the instances that the visible masks are made from
     **dict.fromkeys(LIGHT_PARTS, Pass("float32", 3, True)),
 }
+_PLAIN = frozenset((str, int, float, bool, tuple, list, type(None)))
+_last_checked: dict[str, "Options"] = {}
 TONE_CURVES = ("neutral", "agx", "aces", "none")
 
 
@@ -100,9 +102,17 @@ class Options(Checked):
 
     @classmethod
     def of(cls, given: dict[str, Any]) -> "Options":
+        """Plain values that come again, as they do in a loop of renders, are checked once and share their result."""
+        is_plain = _PLAIN.issuperset(map(type, given.values())) and given.get("shading") is None  # files may change
+        if (text := repr(given) if is_plain else "") and (last := _last_checked.get(text)):
+            return last
         for name in given.keys() - cls.__dataclass_fields__.keys():
             raise unknown("render option", name, cls.__dataclass_fields__)
-        return cls(**given)
+        checked = cls(**given)
+        if text:
+            _last_checked.clear()
+            _last_checked[text] = checked
+        return checked
 
     @property
     def is_lit(self) -> bool:
