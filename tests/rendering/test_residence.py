@@ -1,7 +1,9 @@
 """What stays on the device, what an edit uploads, and what happens when the device is lost."""
 
+import mmap
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -86,6 +88,23 @@ def test_the_assets_of_dropped_meshes_go():
         cache = renderer._residence._cache
         held.append((cache.nbytes, cache.heap(meshes.HEAP).table.texels))
     assert len(set(held[5:])) == 1
+
+
+@pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="the process's memory is read from /proc")
+def test_a_long_stream_does_not_grow_the_process():
+    lamps = [bn.PointLight(position=(x, 5, 0), shadows=False) for x in range(4)]
+    area, studio = bn.AreaLight((0, 3, 0), (0, -1, 0)), bn.Environment.load("studio")
+    scene = scene_of((bn.Box(), bn.PbrMaterial()), *lamps, area, environment=studio)
+
+    def steps():
+        for step in range(130):
+            scene.objects[0].transform = (0, step / 1000, 0)
+            scene.environment = bn.Environment(SKY) if step == 1 else studio
+            yield scene, CAMERA
+
+    frames = bn.Renderer().render_frames(steps(), size=8, shadows=False)
+    pages = [int(Path("/proc/self/statm").read_text().split()[1]) for _ in frames]
+    assert (pages[-1] - pages[30]) * mmap.PAGESIZE < 16 << 20
 
 
 LOSING = """

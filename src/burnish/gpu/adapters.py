@@ -44,6 +44,11 @@ class Adapter:
         return self.kind == "DiscreteGPU"
 
     @cached_property
+    def leaks_unrolled_loops(self) -> bool:
+        """Whether a short loop that a uniform ends is compiled again at each dispatch, and the result never freed."""
+        return self.kind == "CPU" and self.backend == "Vulkan" and bool(re.match(r"Mesa (22\.[23]|23\.0)", self.driver))
+
+    @cached_property
     def memory(self) -> int:
         """The bytes of the card's own memory, or of the machine's where it has none."""
         if self.kind in ("CPU", "IntegratedGPU") and hasattr(os, "sysconf"):

@@ -70,7 +70,8 @@ class Instances:
         present = dict.fromkeys(_instances_of(objects))
         present.update((group, None) for group in self.groups if not group.objects)  # a model may be only lamps
         known = [each for number, each in self.numbered.items() if each.instance == number and each in present]
-        self.numbered = numbered = {}
+        self.numbered = {}
+        numbered = self.numbered
         for each in known if len(known) == len(present) else (*known, *present):
             numbered.setdefault(each.instance, each)
         numbered.pop(0, None)

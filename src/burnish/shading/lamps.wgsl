@@ -12,7 +12,11 @@ struct Arriving {
 
 // A few lamps are counted at compile time, so that their loop is unrolled.
 fn lamp_count() -> u32 {
-    return select(LAMPS_COUNTED, lamp_set.count, HAS_MANY_LAMPS);
+    return select(LAMPS_COUNTED, select(lamp_set.count, FIXED_LAMPS, FIXED_LAMPS > 0u), HAS_MANY_LAMPS);
+}
+
+fn area_count() -> u32 {
+    return select(lamp_set.area_count, FIXED_AREAS, FIXED_AREAS > 0u);
 }
 
 // As `source_count`. A constant lets the loop over sources be unrolled.

@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ MAX_LAMPS = 1024
 MOST_SHADOWED_LAMPS = 12
 
 _FEW_LAMPS = 3  # up to here, each count gets its own shader
+_MOST_UNROLLED = 32  # turns of a loop, by Mesa
 _LAMP = Struct(
     "Lamp",
     position="vec3f",
@@ -55,6 +56,8 @@ class LightingKey:
     has_environment: bool = True
     high_quality: bool = False
     sources: int | None = None  # of the environment, for a shader that is to serve only that many
+    fixed_lamps: int = 0  # and likewise, where these are not 0
+    fixed_areas: int = 0
 
     def parts(self) -> Parts:
         numbers = constants(
@@ -66,6 +69,8 @@ class LightingKey:
             HAS_ENVIRONMENT=self.has_environment,
             HAS_COUNTED_SOURCES=self.sources is not None,
             SOURCES_COUNTED=self.sources or 0,
+            FIXED_LAMPS=self.fixed_lamps,
+            FIXED_AREAS=self.fixed_areas,
             HIGH_QUALITY=self.high_quality,
         )
         return numbers, _LAMP.wgsl, _AREA_LAMP.wgsl, _LAMP_SET.wgsl, *ENVIRONMENT_PARTS, "shading/lamps.wgsl"
@@ -89,6 +94,12 @@ class Lighting:
     def key(self) -> LightingKey:
         counted = min(len(self.lamps), _FEW_LAMPS + 1)
         return LightingKey(counted, bool(self.areas), bool(self.hemispheres), self.environment is not None)
+
+    @property
+    def fixed_key(self) -> LightingKey:
+        """For a shader in which no uniform ends a loop over lights that is short enough to be unrolled."""
+        lamps, areas = (len(each) * (len(each) <= _MOST_UNROLLED) for each in (self.lamps, self.areas))
+        return replace(self.key, sources=len(self.environment_light.sources), fixed_lamps=lamps, fixed_areas=areas)
 
     @property
     def steady_source_count(self) -> int | None:

@@ -18,7 +18,7 @@ fn direct_light(surface: Surface, response: Response, surroundings: Surroundings
         }
     }
     if HAS_AREA_LAMPS {
-        for (var index = 0u; index < lamp_set.area_count; index++) {
+        for (var index = 0u; index < area_count(); index++) {
             let lamp = area_lamps[index];
             let light = radiance_toward(lamp, surface.position) * area_visibility(surroundings, index);
             sum = added(sum, area_response(surface, response, corners_of(lamp, surface.position)), light);

@@ -27,7 +27,7 @@ class Inverses:
 
 def inverses_of(linear: np.ndarray) -> Inverses:
     """For 3×3×N float64 matrices."""
-    lengths = np.sqrt(np.vecdot(linear, linear, axis=0))
+    lengths = np.sqrt(np.add.reduce(linear * linear))
     least = _THINNEST * np.maximum.reduce(lengths)
     is_short = lengths <= least
     if np.count_nonzero(is_short):
@@ -35,7 +35,7 @@ def inverses_of(linear: np.ndarray) -> Inverses:
         linear = np.where(is_short, normals * (least / (np.sqrt(np.square(normals).sum(0)) + 1e-300)), linear)
         lengths = np.maximum(lengths, least)
     adjugates = _adjugates(linear)
-    determinants = np.vecdot(adjugates[0], linear[:, 0], axis=0)
+    determinants = np.vecdot(adjugates[0].T, linear[:, 0].T)
     is_odd = np.abs(determinants) * _MOST_SKEW <= np.multiply.reduce(lengths)
     if not np.count_nonzero(is_odd):
         return Inverses(adjugates / determinants, is_odd, is_odd, determinants < 0)

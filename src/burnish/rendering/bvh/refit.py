@@ -89,7 +89,7 @@ class Refitter:
         commands.copy_to_table(self._records, self._heap.table, self._texels, self._first_texel)
 
 
-def _dispatches(level_sizes: list[int]) -> Iterator[tuple[list[tuple[int, ...]], int]]:
+def _dispatches(level_sizes: list[int]) -> Iterator[tuple[list[tuple[int, int, int, int]], int]]:
     """The jobs of each dispatch's levels, and its workgroups."""
     levels = [(start, end, 0, 0) for start, end in pairwise(accumulate(level_sizes, initial=0))]
     for is_small, run in groupby(levels, lambda jobs: jobs[1] - jobs[0] <= _SMALL_LEVEL):

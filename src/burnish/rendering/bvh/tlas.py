@@ -16,6 +16,12 @@ _WORLD_SLACK = 4 * records.BOX_SLACKS * records.SLACK
 class Tlas:
     """Its shape is kept while it suits the boxes; a few instances just trade leaves. No hit depends on the shape."""
 
+    _trees: Trees
+    _leaf_of: np.ndarray  # each instance's record
+    _instance_of: np.ndarray  # each leaf's instance
+    _leaves_in_rough_order: np.ndarray
+    _sizes_as_built: np.ndarray
+
     def __init__(self, heap: Heap, is_cpu: bool) -> None:
         self._heap, self._few = heap, 0 if is_cpu else _FEW
         self._count = -1

@@ -23,7 +23,8 @@ class Trees:
     def over(cls, boxes: np.ndarray, sizes: np.ndarray, most_depth: int) -> "Trees":
         """A tree for each run of `sizes` columns of the 6×N `boxes`, with at most `most_depth` nodes above a leaf."""
         binary = cluster(boxes, sizes, 2 * most_depth)
-        level, firsts, counts, ends = binary.roots, [], [], [0]
+        firsts: list[np.ndarray] = []
+        level, counts, ends = binary.roots, [], [0]
         while len(level):
             ends.append(ends[-1] + len(level))
             is_node = level >= binary.leaves

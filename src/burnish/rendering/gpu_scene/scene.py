@@ -202,7 +202,7 @@ class GpuScene:
             transforms[:, :3, 3] -= self.origin
             boxes -= self.origin
         self.transforms, self.boxes, linear = transforms, boxes, transforms[:, :3, :3]
-        self.scales = np.sqrt(np.vecdot(linear, linear, axis=1))
+        self.scales = np.sqrt(np.vecdot(linear.mT, linear.mT))
         halves = self.scales * self._mesh_boxes[:, 1]
         self.sizes = 2 * np.sqrt(np.vecdot(halves, halves))
         self._outline()

@@ -86,7 +86,9 @@ class Plan:
         key = self._scene.lighting.key
         # A loop of unknown length costs a software driver an eighth of its shading. Once environments differ, that is
         # better than a new shader for each.
-        if self._adapter.is_cpu:
+        if self._adapter.leaks_unrolled_loops:
+            key = self._scene.lighting.fixed_key
+        elif self._adapter.is_cpu:
             key = replace(key, sources=self._scene.lighting.steady_source_count)
         if (key, surroundings) != self._shading[0]:
             lighting = self._lighting_key(key, has_probes)

@@ -85,7 +85,7 @@ fn environment_response(surface: Surface, response: Response, surroundings: Surr
     let albedo = rest.albedo.specular * lobe_occlusion(occlusion, response.v, roughness * roughness);
     let gloss = Gloss(albedo, response.frame[2], roughness, 0.0, open, blocked_reflection(surroundings, axis, roughness, open));
     var sum = Lobes(rest.albedo.diffuse * blocked_diffuse(surroundings, ambient) * occlusion, albedo * gloss.estimated);
-    for (var index = 0u; index < source_count(); index++) {
+    for (var index = 0u; index < shaded_source_count(); index++) {
         let source = environment_source(index);
         var lobes = integrate_source(response, index, alpha);
         lobes.specular *= mix(1.0, source_weight(index, roughness), mirror_like);

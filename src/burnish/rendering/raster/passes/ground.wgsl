@@ -19,7 +19,7 @@ fn shade(surface: Surface) -> Shaded {
         arrived += light * lamp_visibility(surroundings, index);
     }
     if HAS_AREA_LAMPS {
-        for (var index = 0u; index < lamp_set.area_count; index++) {
+        for (var index = 0u; index < area_count(); index++) {
             let lamp = area_lamps[index];
             let form_factor = flux_of(transpose(basis_around(up)) * corners_of(lamp, surface.position)).z;
             let light = radiance_toward(lamp, surface.position) * (PI * form_factor);
@@ -27,7 +27,7 @@ fn shade(surface: Surface) -> Shaded {
             arrived += light * area_visibility(surroundings, index);
         }
     }
-    for (var index = 0u; index < source_count(); index++) {
+    for (var index = 0u; index < shaded_source_count(); index++) {
         let source = environment_source(index);
         let light = source.irradiance * saturate(dot(up, source.direction));
         open += light;

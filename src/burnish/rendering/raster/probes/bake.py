@@ -47,6 +47,7 @@ class Probes:
         self._tables: dict[str, Table] = {}
         self._done: dict[str, Any] = {}  # for each step, the state that it was last taken for
         self._baked = NO_PROBES
+        self._tiles: Span | None = None
         self._baked_places: tuple[tuple[Any, ...], bytes] = (), b""
 
     def current(self, commands: Commands) -> Baked:
@@ -97,7 +98,8 @@ class Probes:
         if self._is_stale("focusing", self._placements, revisions.materials):
             self._focusing = focusing_instances(scene)
         beams = beams_for(scene, self._focusing, budget.photons) if len(self._focusing) else None
-        counts = self._ray_counts(budget, has_emitters) | {"caustic_step": beams.step if beams else 0}
+        counts = self._ray_counts(budget, has_emitters)
+        counts["caustic_step"] = beams.step if beams else 0
         resources = (
             scene.resources
             | rays.resources
@@ -149,7 +151,7 @@ class Probes:
             if self._is_stale("floor", transform.tobytes(), box.tobytes(), densities.floor_spacing, budget):
                 self._floor = floor.Floor(transform, box, densities.floor_spacing, most, budget.height_weight)
             tiled = self._floor.tiled(scene.boxes[scene.others])
-            self._tiles: Span | None = self._heap.store(np.concatenate([tiled.nodes, tiled.tiles.view(np.uint32)]))
+            self._tiles = self._heap.store(np.concatenate([tiled.nodes, tiled.tiles.view(np.uint32)]))
             record, floor_probes = tiled.record, len(tiled.tiles) * floor.TILE_PROBES
             record["instance"], record["first_node"] = scene.floor, self._tiles.first
             record["first_tile"] = self._tiles.first + len(tiled.nodes)

@@ -67,7 +67,8 @@ class Spacer:
         self._detail = sum(len(mesh.indices) // 2 for mesh, area in of_rest.items() if area.is_concave)
         sides = 1 + (scene.masks & MASKS["MASK_DOUBLE_SIDED"] > 0)
         self._areas = np.array(areas)[scene.mesh_of] * sides[:, None]
-        self._scales, self._chosen = np.empty(0), (None, Densities(b"", b"", 0))
+        self._scales = np.empty(0)
+        self._chosen: tuple[object, Densities] = None, Densities(b"", b"", 0)
 
     def densities(self, budget: Budget) -> Densities:
         scene, floor = self._scene, self._scene.floor

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from burnish.rendering.gpu_scene.extent import CORNERS, box_round, loosened, power_of_two
+from burnish.rendering.gpu_scene.extent import CORNERS, Point, box_round, loosened, power_of_two
 
 RIM = 4  # texels round what a map must hold, for the filter and the offset of the lookup
 _ROOM = 2  # a map may be this many times its usual size
@@ -37,7 +37,8 @@ def clusters_of(boxes: np.ndarray, scale: float) -> list[np.ndarray]:
 
     With a map for each, an object's shadow is as sharp, and lies on the same texels, wherever the others go.
     """
-    waiting, clusters = [boxes], []
+    waiting = [boxes]
+    clusters: list[tuple[Point, Point]] = []
     while waiting:
         some = waiting.pop()
         rows = some.transpose(1, 2, 0).copy()

@@ -47,7 +47,8 @@ NO_SHADOWS = Shadows((constants(LAMP_MAPS=0, SUN_MAPS=0), "rendering/raster/shad
 class ShadowMaps:
     def __init__(self, scene: GpuScene, size: int) -> None:
         self._scene, self._size = scene, size
-        self._shadows, self._state = NO_SHADOWS, ()
+        self._shadows = NO_SHADOWS
+        self._state: Hashable = ()
         self._atlas: Any = None
         self._uniform = scene.device.uniform(_SET.dtype.itemsize)
         self._views: list[Any] = []
