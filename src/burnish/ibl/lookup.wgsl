@@ -76,14 +76,14 @@ fn environment_radiance(direction: vec3f, solid_angle: f32) -> vec3f {
 fn environment_background(direction: vec3f, blur: f32) -> vec3f {
     let sharp = textureSampleLevel(environment_sharp, environment_sampler, environment_uv(direction), 0.0).rgb;
     let first_filtered = ENVIRONMENT_FIRST_ROUGHNESS + ENVIRONMENT_ROUGHNESS_SLOPE;
-    let blurred = environment_whole(direction, max(blur, first_filtered));
+    let blurred = environment_whole(direction, max(blur, first_filtered), source_count());
     return mix(sharp * environment_uniform.sharp_scale, blurred, saturate(blur / first_filtered));
 }
 
-// `environment_reflection` with the sources added, as blurred discs.
-fn environment_whole(direction: vec3f, roughness: f32) -> vec3f {
+// `environment_reflection` with the sources added, as blurred discs. `sources` is their count.
+fn environment_whole(direction: vec3f, roughness: f32, sources: u32) -> vec3f {
     var blurred = environment_reflection(direction, roughness);
-    for (var index = 0u; index < source_count(); index++) {
+    for (var index = 0u; index < sources; index++) {
         let source = environment_source(index);
         let alpha = length(vec2f(roughness * roughness, 0.4 * source.radius + 1e-3));
         let lobe = environment_lobe(normalize(direction), source.direction, alpha);

@@ -80,7 +80,7 @@ fn passing_branch(hit: Hit, passage: Passage, before: Branch) -> Branch {
     branch.spread = length(vec2f(branch.spread, passage.spread));
     // The pattern's own points do half of the blurring. A sun must not be narrower than the pixel's cone either.
     let blur = 0.25 * (branch.spread * select(2.0, 1.0, u.x > 0.0) + branch.widening);
-    branch.beyond = environment_whole(branch.direction, sqrt(blur));
+    branch.beyond = environment_whole(branch.direction, sqrt(blur), shaded_source_count());
     branch.absorption = max(branch.absorption + passage.absorption, vec3f(0.0));
     branch.thickness = select(branch.thickness, passage.thickness, passage.thickness > 0.0);
     return branch;
