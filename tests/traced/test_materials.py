@@ -17,6 +17,11 @@ def strips(materials):
     return [(quad(*edges[index : index + 2]), material) for index, material in enumerate(materials)]
 
 
+def tilted(degrees, height):
+    angle = np.radians(degrees)
+    return bn.Camera.orthographic((0, -5 * np.sin(angle), 5 * np.cos(angle)), (0, 0, 0), height=height)
+
+
 def strip_means(picture, count):
     return picture[..., :3].reshape(len(picture), count, -1, 3).mean((0, 2))
 
@@ -46,12 +51,10 @@ def test_a_copy_of_pbr_gives_its_pixels(tmp_path):
 
 @pytest.mark.parametrize("degrees", [0, 60, 80])
 def test_a_smooth_non_metal_reflects_what_fresnel_says_and_its_body_gets_the_rest(degrees):
-    angle = np.radians(degrees)
-    camera = bn.Camera.orthographic((0, -5 * np.sin(angle), 5 * np.cos(angle)), (0, 0, 0), height=0.1)
     scene = sunlit((quad(), bn.PbrMaterial(base_color=(0, 0.5, 1), roughness=0)), intensity=1e-9)
-    reflected = fresnel(np.cos(angle), 1.5)[0]
+    reflected = fresnel(np.cos(np.radians(degrees)), 1.5)[0]
     expected = reflected + (1 - reflected) * np.array([0, 0.5, 1])
-    assert traced(scene, camera)[..., :3].mean((0, 1)) == pytest.approx(expected, abs=2e-3)
+    assert traced(scene, tilted(degrees, 0.1))[..., :3].mean((0, 1)) == pytest.approx(expected, abs=2e-3)
 
 
 def test_layers_act_and_light_passes_a_leaf():
@@ -67,6 +70,18 @@ def test_layers_act_and_light_passes_a_leaf():
     assert through == pytest.approx(0.75 * np.array([0.8, 0.4, 0]) + passed * (1 + LIGHT[2]), abs=0.01)
     for found, layer in zip(others, layers, strict=True):
         assert found == pytest.approx(bn.Brdf("pbr", **layer).albedo((0, 0, 1)), rel=0.03, abs=2e-3), layer
+
+
+@pytest.mark.parametrize("degrees", [0, 60, 80])
+def test_white_keeps_its_light_when_it_is_brushed_or_coated(degrees):
+    layers = [
+        {"metallic": 1, "roughness": 0.1, "anisotropy": 1, "anisotropy_rotation": 90},
+        {"metallic": 1, "roughness": 0.4, "anisotropy": 0.8},
+        {"metallic": 1, "roughness": 0.8, "anisotropy": 0.8, "anisotropy_rotation": 45},
+        {"clearcoat": 1, "clearcoat_roughness": 0.3},
+    ]
+    scene = sunlit(*strips([bn.PbrMaterial(base_color=1, **each) for each in layers]), intensity=1e-9)
+    assert strip_means(traced(scene, tilted(degrees, 0.25), (64, 8), 64), 4) == pytest.approx(1, abs=0.01)
 
 
 def test_maps_and_vertex_colours_are_the_rasterisers_but_occlusion_maps_are_ignored():

@@ -1,6 +1,7 @@
 // Directional albedos, from the fits that tools/fit_albedo.py makes.
 
 #include "brdf/terms.wgsl"
+#include "brdf/sampling.wgsl"
 #include "brdf/pbr/fits.wgsl"
 
 fn octic(c: mat2x4f, t: f32) -> f32 {
@@ -60,6 +61,19 @@ fn stretched_ggx_albedo(table: GgxTable, w: vec3f, alpha: vec2f) -> GgxAlbedo {
     let in_plane_squared = mix(narrow * narrow, alpha.x * alpha.x, pow(along, 1.0 + 0.5 * sqrt(excess)));
     let in_plane = ggx_albedo(ggx_table(sqrt(sqrt(in_plane_squared))), w.z);
     return GgxAlbedo(loss, in_plane.edge * (1.0 - loss) / (1.0 - in_plane.loss));
+}
+
+// The same by a sum over a Fibonacci lattice of visible facets, which is slower and needs no margin.
+fn summed_ggx_albedo(w: vec3f, alpha: vec2f) -> GgxAlbedo {
+    var sums = vec2f(0.0);
+    for (var index = 0.5; index < 89.0; index += 1.0) {
+        let place = fract(vec2f(1.0, 55.0) * (index / 89.0));
+        // The points crowd toward the steepest facets, where light is lost.
+        let l = sample_ggx_visible(w, alpha, vec2f(1.0 - place.x * place.x, place.y));
+        let unmasked = 2.0 * l.z * (w.z + length(vec3f(w.xy * alpha, w.z))) * v_smith_correlated_anisotropic(l, w, alpha);
+        sums += vec2f(1.0, f_schlick(vec3f(0.0), 0.5 * length(l + w)).x) * select(0.0, 2.0 * place.x * unmasked, l.z > 0.0);
+    }
+    return GgxAlbedo(saturate(1.0 - sums.x / 89.0), sums.y / 89.0);
 }
 
 // A rough interface with Schlick's Fresnel term.

@@ -48,6 +48,9 @@ fn base_of(p: Parameters, v: vec3f, is_mirror: bool) -> Base {
         base.table.mean = GgxAlbedo(1e-9, 1.0 / 21.0);
     }
     base.toward_view = base_albedo(base, v);
+    if under_traced_light && p.anisotropy > 0.0 {
+        base.toward_view = summed_ggx_albedo(along_stretch(base, v), base.alpha);
+    }
 
     base.bare_f0 = min(f0_from_ior(p.ior) * p.specular_color, vec3f(1.0));
     var f0 = base.bare_f0;
