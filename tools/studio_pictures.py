@@ -29,6 +29,7 @@ def open_a_patch(page):
 def answer_a_question(page):
     for name in ("Next", "Next", "Reciprocity"):
         page.get_by_role("button", name=name, exact=True).click()
+    page.wait_for_selector(".slot1[aria-busy=false] [data-law]")
 
 
 def capture(browser, address, view, prepare, size, path):
