@@ -7,6 +7,7 @@ struct Surface {
     normal: vec3f,            // unit, interpolated, negated on a back face
     tangent: vec3f,           // unit and at right angles to `normal`, negated on a back face
     bitangent: vec3f,         // likewise, with handedness and mirroring applied: where a normal map's green points
+    least_roughness: f32,  // of highlights, where a few rays must find them
     normal_spread: f32,       // the squared change of `normal` across one pixel
     uv0: mat3x2f,             // the coordinate, and its change across one pixel in x and in y
     uv1: mat3x2f,

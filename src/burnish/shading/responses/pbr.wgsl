@@ -25,7 +25,9 @@ fn layer_frame(surface: Surface, normal: vec3f, stays_outside: bool) -> mat3x3f 
 
 // Under an environment, a mapped normal must not mirror what lies behind its own surface.
 fn response_of(surface: Surface, inputs: Inputs, normal: vec3f, for_environment: bool) -> Response {
-    let p = inputs.parameters;
+    var p = inputs.parameters;
+    p.roughness = max(p.roughness, surface.least_roughness);
+    p.clearcoat_roughness = max(p.clearcoat_roughness, surface.least_roughness);
     var response: Response;
     response.frame = layer_frame(surface, normal, for_environment && HAS_NORMAL_MAP);
     response.normal = select(response.frame[2], normal, HAS_NORMAL_MAP);

@@ -22,6 +22,12 @@ fn branch_beam(index: u32) -> Beam {
     return Beam(branch.origin, branch.direction, sideways * branch.width, sideways * branch.widening, branch.direction);
 }
 
+// A blurred branch sees no sharp highlight, which its few rays would meet only here and there (path regularisation).
+fn branch_roughness(index: u32) -> f32 {
+    let spread = branches[min(index, arrayLength(&branches) - 1u)].spread;
+    return select(0.0, sqrt(min(3.0 * spread, 0.36)), spread >= ROUGH_SPREAD);
+}
+
 // Interleaved sampling (Keller and Heidrich 2001): the pixels of a square share out a lobe, and gather.wgsl sums them.
 // The square is about as wide as the lobe looks, so that summing it blurs little more than the lobe does.
 fn pattern_for(pixel: vec2u, spread: f32, widening: f32) -> u32 {

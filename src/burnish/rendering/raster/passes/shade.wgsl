@@ -12,6 +12,7 @@
 // What follows mirrors and glass: rendering/raster/branches/shade.wgsl, or none.wgsl beside it.
 #slot fn is_primary() -> bool
 #slot fn branch_beam(index: u32) -> Beam
+#slot fn branch_roughness(index: u32) -> f32
 #slot fn start_branches(item: u32, pixel: vec2u, beam: Beam, hit: Hit, shaded: Shaded, share: f32) -> Shaded
 #slot fn continue_branch(index: u32, hit: Hit, shaded: Shaded)
 
@@ -95,7 +96,8 @@ fn main(thread: Thread) {
         beam = branch_beam(words.x);
         width = 1.0;
     }
-    let hit = hit_at(beam, work.id, width, is_primary());
+    var hit = hit_at(beam, work.id, width, is_primary());
+    hit.surface.least_roughness = select(branch_roughness(words.x), 0.0, is_primary());
     var shaded = shade(hit.surface);
     if IS_GROUND {
         shaded.opacity *= batch.ground_strength * select(1.0, fade_at_border(work), is_primary());
