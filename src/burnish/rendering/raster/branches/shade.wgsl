@@ -31,7 +31,7 @@ fn branch_roughness(index: u32) -> f32 {
 // Interleaved sampling (Keller and Heidrich 2001): the pixels of a square share out a lobe, and gather.wgsl sums them.
 // The square is about as wide as the lobe looks, so that summing it blurs little more than the lobe does.
 fn pattern_for(pixel: vec2u, spread: f32, widening: f32) -> u32 {
-    let pixels = max(spread / max(widening, 1e-5), select(0.0, 2.0, spread > ROUGH_SPREAD));
+    let pixels = max(spread / max(widening, 1e-5), select(0.0, min(spread / ROUGH_SPREAD + 1.0, 4.0), spread > ROUGH_SPREAD));
     let side = 1u << u32(clamp(log2(max(pixels, 1e-3)) + 0.5, 0.0, 3.0));
     let place = pixel & vec2u(side - 1u);
     return (place.y * side + place.x) | side << 8u;
