@@ -43,6 +43,13 @@ class Adapter:
     def is_discrete(self) -> bool:
         return self.kind == "DiscreteGPU"
 
+    @property
+    def mishandles_many_uniforms(self) -> bool:
+        """See merged_uniforms.py."""
+        info = self.raw.info
+        is_lavapipe = info["vendor"] == "llvmpipe" and info["backend_type"] == "Vulkan"
+        return is_lavapipe and info["description"].startswith(("Mesa 22.", "Mesa 23.0"))
+
     @cached_property
     def leaks_unrolled_loops(self) -> bool:
         """Whether a short loop that a uniform ends is compiled again at each dispatch, and the result never freed."""

@@ -109,6 +109,7 @@ class Commands:
 
     def _using(self, kernel: Kernel, resources: Resources) -> Any:
         lib = self._lib
+        kernel, resources = kernel.prepared(self, resources)
         if self._compute_pass is None:
             begun = self._checked.wgpuCommandEncoderBeginComputePass(self._between_passes(), self._null)
             self._compute_pass, self._kernel = self._ffi.gc(begun, lib.wgpuComputePassEncoderRelease), None

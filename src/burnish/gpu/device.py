@@ -16,6 +16,7 @@ from burnish.gpu.bindings import names_reached, number_bindings
 from burnish.gpu.calls import calls, texture_region
 from burnish.gpu.commands import Commands
 from burnish.gpu.diagnostics import ShaderError
+from burnish.gpu.merged_uniforms import kernel_with_few_uniforms
 from burnish.gpu.pipeline import Kernel, Resources
 from burnish.wgsl import Source
 
@@ -43,11 +44,16 @@ class Device:
         self.lock = threading.RLock()
         self._numbers: dict[int, Any] = {}
         self.sampler = cache(self.raw.create_sampler)
-        self._kernel = lru_cache(_KERNELS_KEPT)(lambda source, entry: Kernel(self.raw, source, entry))
+        self._kernel = lru_cache(_KERNELS_KEPT)(self._new_kernel)
 
     def kernel(self, source: Source, entry: str = "main") -> Kernel:
         """The compute pipeline for `source`, compiled once for each distinct text."""
         return self._kernel(source, entry)
+
+    def _new_kernel(self, source: Source, entry: str) -> Kernel:
+        if self.adapter.mishandles_many_uniforms:
+            return kernel_with_few_uniforms(self.raw, source, entry, self.uniform)
+        return Kernel(self.raw, source, entry)
 
     def can_bind(self, source: Source, entry: str = "main") -> bool:
         """Whether an entry point reads no more textures and samplers than this device allows."""

@@ -3,11 +3,14 @@
 import weakref
 from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from burnish.gpu.bindings import Binding, names_reached, number_bindings
 from burnish.gpu.diagnostics import shader_error
 from burnish.wgsl import Source
+
+if TYPE_CHECKING:
+    from burnish.gpu.commands import Commands
 
 # A buffer, texture view or sampler for each binding's name. Those that a pipeline does not use are ignored.
 Resources = Mapping[str, Any]
@@ -95,3 +98,7 @@ class Kernel(Pipeline):
         self.raw = device.create_compute_pipeline(
             layout=self.layout, compute={"module": self.module, "entry_point": entry}
         )
+
+    def prepared(self, commands: "Commands", resources: Resources) -> tuple["Kernel", Resources]:
+        """What to dispatch, after any commands that it needs first (see merged_uniforms.py)."""
+        return self, resources
