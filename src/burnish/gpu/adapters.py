@@ -43,16 +43,9 @@ class Adapter:
     def is_discrete(self) -> bool:
         return self.kind == "DiscreteGPU"
 
-    @property
-    def mishandles_many_uniforms(self) -> bool:
-        """See merged_uniforms.py."""
-        info = self.raw.info
-        is_lavapipe = info["vendor"] == "llvmpipe" and info["backend_type"] == "Vulkan"
-        return is_lavapipe and info["description"].startswith(("Mesa 22.", "Mesa 23.0"))
-
     @cached_property
-    def leaks_unrolled_loops(self) -> bool:
-        """Whether a short loop that a uniform ends is compiled again at each dispatch, and the result never freed."""
+    def inlines_uniforms_badly(self) -> bool:
+        """These versions of lavapipe turn uniforms into constants, with two faults that docs/architecture.md lists."""
         return self.kind == "CPU" and self.backend == "Vulkan" and bool(re.match(r"Mesa (22\.[23]|23\.0)", self.driver))
 
     @cached_property

@@ -51,7 +51,7 @@ class Device:
         return self._kernel(source, entry)
 
     def _new_kernel(self, source: Source, entry: str) -> Kernel:
-        if self.adapter.mishandles_many_uniforms:
+        if self.adapter.inlines_uniforms_badly:
             return kernel_with_few_uniforms(self.raw, source, entry, self.uniform)
         return Kernel(self.raw, source, entry)
 

@@ -84,11 +84,10 @@ class Plan:
     def shade_kernels(self, surroundings: Parts, has_probes: bool) -> list[tuple[int, bool, Kernel]]:
         """For each bin: one of its materials, whether it is blended, and its kernel."""
         key = self._scene.lighting.key
-        # A loop of unknown length costs a software driver an eighth of its shading. Once environments differ, that is
-        # better than a new shader for each.
-        if self._adapter.leaks_unrolled_loops:
+        if self._adapter.inlines_uniforms_badly:
             key = self._scene.lighting.fixed_key
         elif self._adapter.is_cpu:
+            # A loop of unknown length costs an eighth of the shading, which beats a new shader for each environment.
             key = replace(key, sources=self._scene.lighting.steady_source_count)
         if (key, surroundings) != self._shading[0]:
             lighting = self._lighting_key(key, has_probes)
