@@ -15,7 +15,7 @@ from burnish.rendering.raster.probes.budget import Budget, brightest_emission, b
 from burnish.rendering.raster.probes.caustics import beams_for, focusing_instances
 from burnish.rendering.raster.probes.kernels import BAKE, PROBE_SET, PROBE_TEXELS, RAY_KINDS, SMOOTHINGS
 from burnish.rendering.raster.probes.layout import HEAP
-from burnish.rendering.raster.probes.light_rays import light_slots
+from burnish.rendering.raster.probes.light_rays import EMITTER_SHARES, light_slots
 from burnish.rendering.raster.probes.placement import Densities, Placements, Spacer
 from burnish.rendering.raster.rays import Rays
 from burnish.rendering.snapshot import same
@@ -178,7 +178,7 @@ class Probes:
             "rays": rays,
             "enclosed_rays": max(rays, min(round(budget.enclosed_rays / load), fitting)),
             "light_rays": len(slots),
-            "emitter_rays": source_rays,
+            "emitter_rays": EMITTER_SHARES * source_rays,
             "floor_finish": self._placements.first_probes[self._scene.floor or 0],
             "light_slots": slots,
         }

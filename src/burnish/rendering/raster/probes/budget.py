@@ -22,7 +22,7 @@ class Budget:
     floor_probes: int
     rays: int  # over each probe's hemisphere
     enclosed_rays: int  # for a probe indoors, where a few bright directions bring all the light
-    source_rays: int  # toward the environment's sources together, and as many toward area lights and toward emitters
+    source_rays: int  # toward the environment's sources together, and as many toward area lights
     sweeps: int  # of radiosity; each adds a bounce to an estimate of all of them
     smoothings: int  # for probes indoors, in pairs, beyond the passes that all get
     photons: int = 1 << 15  # from small lights, by way of mirrors and solid glass

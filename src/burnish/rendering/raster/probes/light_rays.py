@@ -8,6 +8,8 @@ from burnish.color import LUMINANCE
 from burnish.ibl import BrightSource
 from burnish.rendering.raster.probes.kernels import TOWARD
 
+EMITTER_SHARES = 3  # times the rays of other lights: those only find a shadow, and these the light itself
+
 _RAYS_A_RADIAN = 35  # of a source's radius; more would draw the same shadow again
 _LAMP_RAYS = 4  # lamps have shadow maps, so these only find the light that bounces
 _FEWEST_FOR_AN_AREA = 12
@@ -21,7 +23,7 @@ def light_slots(sources: tuple[BrightSource, ...], lamps: int, areas: int, has_e
     shares += [
         ("TOWARD_AREA", index, max(rays // min(areas, 4), _FEWEST_FOR_AN_AREA)) for index in range(min(areas, 4))
     ]
-    shares += [("TOWARD_EMITTER", 0, rays * has_emitters)]
+    shares += [("TOWARD_EMITTER", 0, EMITTER_SHARES * rays * has_emitters)]
     slots = [(TOWARD[kind], index, ray, count) for kind, index, count in shares for ray in range(count)]
     return np.array(slots, np.uint32).reshape(-1, 4)
 
