@@ -93,7 +93,9 @@ def assert_same(a, b):
 
 
 @pytest.mark.parametrize(("seed", "is_cpu"), [(0, True), (1, False)])
-def test_after_any_edits_a_frame_is_a_fresh_renderers(model, quickly, monkeypatch, seed, is_cpu):
+def test_after_any_edits_a_frame_is_a_fresh_renderers(model, quickly, monkeypatch, device, seed, is_cpu):
+    if not is_cpu and device.adapter.backend == "OpenGL":
+        pytest.skip("the same Python is tested on Vulkan, which compiles the GPU's shaders sooner")
     monkeypatch.setattr(Adapter, "is_cpu", is_cpu)
     renderer, pictures = bn.Renderer(), set()
     for scene in edited(model, seed):
