@@ -18,12 +18,16 @@ _GAP_WORTH_A_WRITE = 256  # records
 class Table:
     def __init__(self, device: Device, texels: int, usage: str = "COPY_DST") -> None:
         rows = max(1, -(-texels // ROW))
-        if rows > device.limits["max-texture-dimension-2d"]:
-            most = device.limits["max-texture-dimension-2d"] * ROW * 16
+        if rows > (most_rows := device.limits["max-texture-dimension-2d"]):
+            most = most_rows * ROW * 16
             raise BurnishError(f"the scene needs a table of {texels * 16 >> 20} MB; this device holds {most >> 20} MB")
         self._device = device
-        self.texture = device.texture((min(ROW, max(1, texels)), rows), "rgba32uint", usage)
-        self.texels = self.texture.width * rows
+        # Mesa's software drivers compile a shader again when a texture's side becomes, or stops being, a power of two.
+        # So the width always is one, and the height is not.
+        width = min(ROW, 1 << (max(1, int(texels)) - 1).bit_length())
+        height = max(3, rows + (int(rows).bit_count() == 1))
+        self.texture = device.texture((width, min(height, most_rows)), "rgba32uint", usage)
+        self.texels = width * rows
         self.view = self.texture.create_view()
 
     @classmethod
