@@ -104,7 +104,7 @@ class Options(Checked):
     def of(cls, given: dict[str, Any]) -> "Options":
         """Plain values that come again, as they do in a loop of renders, are checked once and share their result."""
         is_plain = _PLAIN.issuperset(map(type, given.values())) and given.get("shading") is None  # files may change
-        if (text := repr(given) if is_plain else "") and (last := _last_checked.get(text)):
+        if (text := repr((cls, given)) if is_plain else "") and (last := _last_checked.get(text)):
             return last
         for name in given.keys() - cls.__dataclass_fields__.keys():
             raise unknown("render option", name, cls.__dataclass_fields__)
