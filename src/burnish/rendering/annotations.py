@@ -12,6 +12,7 @@ from burnish.scene import Camera, SceneObject
 Box = tuple[int, int, int, int]
 
 _OPENCV_AXES = (1, -1, -1, 1)
+_BLOCK_BYTES = 8 << 20
 
 
 class Subject(NamedTuple):
@@ -62,12 +63,16 @@ class Region(NamedTuple):
         (x, y), (right, bottom) = boxes[:, :2].min(0).tolist(), (boxes[:, :2] + boxes[:, 2:]).max(0).tolist()
         inside = np.zeros((bottom - y, right - x), bool)
         for part in parts:
-            part.moved(-x, -y).cut_from(inside)[...] = part.inside
+            part.moved(-x, -y).drawn_on(inside)
         return cls((x, y, right - x, bottom - y), inside, sum(part.area for part in parts))
 
     def moved(self, right: int, down: int) -> "Region":
         x, y, width, height = self.box
         return self._replace(box=(x + right, y + down, width, height))
+
+    def drawn_on(self, picture: np.ndarray) -> np.ndarray:
+        self.cut_from(picture)[...] = self.inside
+        return picture
 
     def cut_from(self, picture: np.ndarray) -> np.ndarray:
         """A view of the pixels within the box."""
@@ -91,6 +96,26 @@ class PackedMasks:
         return Region.of(np.unpackbits(packed, axis=1, count=width, bitorder="little").view(bool), x, y)
 
 
+class FrameMasks:
+    """What the annotations of one frame share: its `instance` pass, its tiles' amodal masks, and blank masks to fill.
+
+    Those come in blocks, which the allocator keeps for the next frame. Single ones go back to the system, and touching
+    their pages again takes longer than a GPU takes to draw the frame.
+    """
+
+    def __init__(self, instances: np.ndarray, tiles: Sequence[PackedMasks], count: int) -> None:
+        self.instances, self.tiles = instances, tiles
+        self._per_block = max(1, min(count, _BLOCK_BYTES // (2 * instances.size)))
+        self._blocks: dict[int, np.ndarray] = {}
+
+    def blank_pair(self, index: int) -> np.ndarray:
+        """2×H×W booleans, for the instance at this place in the frame's list."""
+        block, row = divmod(index, self._per_block)
+        if block not in self._blocks:
+            self._blocks.setdefault(block, np.zeros((self._per_block, 2, *self.instances.shape), bool))
+        return self._blocks[block][row]
+
+
 class Annotation:
     """One instance in one frame. Masks are H×W booleans, true where it covers a pixel's centre.
 
@@ -98,19 +123,17 @@ class Annotation:
     zeros for an empty mask. Each is worked out when it is first read.
     """
 
-    def __init__(
-        self, subject: Subject, camera: Camera, instances: np.ndarray, tiles: Sequence[PackedMasks], index: int
-    ) -> None:
+    def __init__(self, subject: Subject, camera: Camera, masks: FrameMasks, index: int) -> None:
         self.instance, self.label, self.name, self._transform = subject
-        self._camera, self._instances, self._tiles, self._index = camera, instances, tiles, index
+        self._camera, self._masks, self._index = camera, masks, index
 
     @cached_property
     def mask(self) -> np.ndarray:
-        return self._whole(self.region)
+        return self.region.drawn_on(self._masks.blank_pair(self._index)[0])
 
     @cached_property
     def amodal_mask(self) -> np.ndarray:
-        return self._whole(self.amodal_region)
+        return self.amodal_region.drawn_on(self._masks.blank_pair(self._index)[1])
 
     @property
     def bbox(self) -> Box:
@@ -134,17 +157,12 @@ class Annotation:
     def region(self) -> Region:
         """`mask`, without the cost of a whole picture."""
         whole = self.amodal_region
-        seen = whole.cut_from(self._instances) == self.instance
+        seen = whole.cut_from(self._masks.instances) == self.instance
         return whole if np.count_nonzero(seen) == whole.area else Region.of(seen, *whole.box[:2])
 
     @cached_property
     def amodal_region(self) -> Region:
-        return Region.joined(tile.unpacked(self._index) for tile in self._tiles)
-
-    def _whole(self, region: Region) -> np.ndarray:
-        mask = np.zeros(self._instances.shape, bool)
-        region.cut_from(mask)[...] = region.inside
-        return mask
+        return Region.joined(tile.unpacked(self._index) for tile in self._masks.tiles)
 
     def __repr__(self) -> str:
         return f"Annotation({self.name!r}, instance={self.instance}, label={self.label}, bbox={self.bbox})"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from burnish.errors import BurnishError
-from burnish.rendering.annotations import Annotation, PackedMasks, Subject
+from burnish.rendering.annotations import Annotation, FrameMasks, PackedMasks, Subject
 from burnish.rendering.frame import Frame
 from burnish.rendering.neighbours import Neighbour, Neighbours
 from burnish.rendering.options import PASSES
@@ -60,9 +60,9 @@ class View:
     def frame(self) -> Frame:
         passes: dict[str, Any] = dict(self.passes)
         if self.capture.subjects is not None:
+            masks = FrameMasks(self.passes["annotations"], self.masks, len(self.capture.subjects))
             passes["annotations"] = [
-                Annotation(subject, self.camera, self.passes["annotations"], self.masks, index)
-                for index, subject in enumerate(self.capture.subjects)
+                Annotation(subject, self.camera, masks, index) for index, subject in enumerate(self.capture.subjects)
             ]
         return Frame(self.camera, passes)
 
