@@ -5,11 +5,11 @@ from functools import lru_cache
 from typing import Any
 
 from burnish.gpu import Device, Kernel
-from burnish.ibl import ENVIRONMENT_PARTS
 from burnish.rendering.film import Film
 from burnish.rendering.gpu_scene import GpuScene
 from burnish.rendering.options import QUALITIES, Options
 from burnish.rendering.workspace import Workspace
+from burnish.shading import LightingKey
 from burnish.wgsl import Parts, assemble, constants
 
 BRANCH_BYTES = 96  # the largest of the structs in branch.wgsl
@@ -44,13 +44,12 @@ class Branching:
     def per_pixel(self) -> float:
         return _EDGE_ROOM * (self.traces_mirrors + self.has_glass)
 
-    @property
-    def shade_parts(self) -> Parts:
-        """Fills the slots of passes/shade.wgsl."""
+    def shade_parts(self, lighting: LightingKey) -> Parts:
+        """Fills the slots of passes/shade.wgsl. A branch reads the lighting, even at an unlit surface."""
         if not self.rounds:
             return (f"{_FOLDER}/none.wgsl",)
         switches = constants(BRANCH_ROUNDS=self.rounds, TRACES_MIRRORS=self.traces_mirrors)
-        return switches, *ENVIRONMENT_PARTS, f"{_FOLDER}/shade.wgsl"
+        return switches, *lighting.parts(), f"{_FOLDER}/shade.wgsl"
 
     def buffers(self, space: Workspace, pixels: int, items: int, room: float) -> dict[str, Any]:
         if not self.rounds:

@@ -92,7 +92,8 @@ def shade(device: Device, kind: FrameKind, shader: ShaderVariant, lighting: Ligh
     )
     shared = (*kind.pixel_parts, *kind.layout.parts, switches, *SCENE_PARTS)
     shared += (*beam_parts(kind.is_distorted), *flow_parts(kind.has_flow))
-    own = (*(UNBLOCKED if shader.variant.unlit or shader.is_wide else surroundings), *kind.branching.shade_parts)
+    blocking = UNBLOCKED if shader.variant.unlit or shader.is_wide else surroundings
+    own = (*blocking, *kind.branching.shade_parts(lighting))
 
     def source_for(variant: MaterialVariant) -> Source:
         ground = (*lighting.parts(), f"{_FOLDER}/ground.wgsl")
