@@ -87,7 +87,7 @@ def check_outputs(*paths: PathLike) -> None:
 def check_chosen(path: Path, *, is_listed: bool) -> None:
     """Refuse a name that Burnish chose in the user's folder, if it holds anything that Burnish's list does not."""
     check_outputs(path)
-    if os.path.lexists(path) and not is_listed:
+    if os.path.lexists(place_of(path)) and not is_listed:
         raise BurnishError(f"{path} is in the way, and Burnish did not write it. Move it, or choose another folder")
 
 
@@ -104,14 +104,23 @@ def default_output(path: Path, beside: Callable[[Path], Iterable[Path]] = lambda
 
 def is_free(path: Path) -> bool:
     """Whether a name that Burnish chose is unused, or holds a picture that Burnish signed and has not read."""
-    if not os.path.lexists(path):
-        return True
-    if read_as(path) or not path.is_file() or not os.access(path, os.R_OK):
+    place = place_of(path)
+    return not os.path.lexists(place) or (not read_as(place) and is_signed(place))
+
+
+def is_signed(path: Path) -> bool:
+    if not path.is_file() or not os.access(path, os.R_OK):
         return False
     with path.open("rb") as file:
         start = file.read(_SIGNED_BYTES)
         file.seek(max(0, path.stat().st_size - _SIGNED_BYTES))
         return SIGNATURE.encode() in start + file.read()
+
+
+def place_of(path: PathLike) -> Path:
+    """Where a write would land. Writers make missing folders, so `new/../a.png` leads to `a.png` by then."""
+    path = Path(path)
+    return Path(os.path.realpath(path.parent), path.name) if ".." in path.parts else path
 
 
 def _note(path: PathLike, is_input: bool) -> None:
@@ -129,7 +138,7 @@ def _note(path: PathLike, is_input: bool) -> None:
 def _identify(path: PathLike) -> tuple[object, tuple[int, int]]:
     """What is the same under every spelling of a file (None if there is no file), and what changes with it."""
     try:
-        status = Path(path).stat()
+        status = place_of(path).stat()
     except (OSError, ValueError):
         return None, (0, 0)
     # Some network drives report no inode.

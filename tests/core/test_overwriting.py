@@ -16,7 +16,7 @@ from burnish.overwriting import default_output
 PIXELS = np.full((4, 8, 3), 200, np.uint8)
 
 
-@pytest.mark.parametrize("spelling", ["a.png", "sub/../a.png", "soft.png", "hard.png", "linked/a.png"])
+@pytest.mark.parametrize("spelling", ["a.png", "sub/../a.png", "new/../a.png", "soft.png", "hard.png", "linked/a.png"])
 def test_a_file_that_was_read_is_kept_under_any_spelling(tmp_path, spelling):
     Image.new("RGB", (2, 2), "red").save(tmp_path / "a.png")
     (tmp_path / "sub").mkdir()
@@ -26,7 +26,7 @@ def test_a_file_that_was_read_is_kept_under_any_spelling(tmp_path, spelling):
     before = read_bytes(tmp_path / "a.png")
     with pytest.raises(bn.BurnishError, match="Burnish read that file"):
         write_image(tmp_path / spelling, PIXELS)
-    assert (tmp_path / spelling).read_bytes() == before
+    assert (tmp_path / "a.png").read_bytes() == (tmp_path / spelling).resolve().read_bytes() == before
 
 
 def test_its_own_output_and_a_document_saved_back_are_replaced(tmp_path):
@@ -90,3 +90,10 @@ def test_a_document_saved_back_keeps_its_mode_and_its_links(tmp_path):
     write_bytes(tmp_path / "link.toml", b"new", saving_back=True)
     assert (tmp_path / "link.toml").is_symlink() and (tmp_path / "a.toml").read_text() == "new"
     assert (tmp_path / "a.toml").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_chosen_name_is_found_through_a_folder_that_is_yet_to_be_made(tmp_path):
+    (tmp_path / "preview.png").write_text("theirs")
+    assert not overwriting.is_free(tmp_path / "new/../preview.png")
+    with pytest.raises(bn.BurnishError, match="in the way"):
+        overwriting.check_chosen(tmp_path / "new/../preview.png", is_listed=False)

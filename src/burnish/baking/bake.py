@@ -22,7 +22,7 @@ from burnish.ibl.harmonics import POLYNOMIALS
 from burnish.ibl.lobes import shininess_from_alpha
 from burnish.images import encode_image
 from burnish.images.sphere import FACES
-from burnish.overwriting import check_chosen, read_as
+from burnish.overwriting import check_chosen, place_of, read_as
 from burnish.parameters import parameters_of
 from burnish.scene import Environment
 from burnish.scene.bakes import MANIFEST, VERSION, Axes, Manifest, Sun, listed_files
@@ -54,7 +54,7 @@ def bake(environment: Environment | PathLike, folder: PathLike, **options: Any) 
     for message in manifest.warnings:
         warnings.warn(message, BurnishWarning, stacklevel=2)
     text = msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
-    _publish(Path(folder), {MANIFEST: text, **files})
+    _publish(place_of(Path(folder, MANIFEST)).parent, {MANIFEST: text, **files})
     return msgspec.json.decode(text)
 
 
