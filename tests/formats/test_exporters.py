@@ -155,3 +155,42 @@ def test_map_coordinates_keep_their_millimetres(load_bytes, kind):
     scene = load_bytes(f"a.{kind}", data[kind]) if kind in data else load_model(trimesh.Trimesh(points, table))
     mesh = scene.objects[0].mesh
     assert_allclose(mesh.origin + mesh.offsets[mesh.indices], points[table], rtol=0, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("kinds", "first", "second", "alphas"),
+    [
+        ("uchar uchar uchar", "255 0 0", "256 0 0", None),
+        ("float float float", "255 0 0", "255.3 0 0", None),
+        ("float float float", "1 0 0", "2.5 0 0", None),
+        ("ushort ushort ushort", "65535 0 0", "65535 0 0", None),
+        ("uchar uchar uchar float", "255 0 0 1", "255 0 0 0.2", [1, 0.2]),
+        ("uchar uchar uchar uchar", "255 0 0 1", "255 0 0 1", None),
+        ("float float float uchar", "1 0 0 255", "1 0 0 51", [1, 0.2]),
+    ],
+)
+def test_colours_and_alpha_are_each_read_on_their_own_scale(load_bytes, kinds, first, second, alphas):
+    names = zip(kinds.split(), ("red", "green", "blue", "alpha"), strict=False)
+    header = ply("ascii", "element vertex 2", "XYZ", *(f"property {kind} {name}" for kind, name in names))
+    colors = load_bytes("a.ply", f"{header}0 0 0 {first}\n1 0 0 {second}\n").objects[0].mesh.colors
+    assert_allclose(colors, [[1, 0, 0, alpha] for alpha in alphas] if alphas else [[1, 0, 0]] * 2, atol=1e-6)
+
+
+def test_packed_colours_that_are_all_dark(load_bytes):
+    header = ply("binary_little_endian", "element vertex 1", "XYZ", "property float rgb").encode()
+    mesh = load_bytes("a.ply", header + struct.pack("<3fI", 0, 0, 0, 0xFF00FF00)).objects[0].mesh
+    assert mesh.colors.tolist() == [[0, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    "header", [b"glTF to STL", b"<header>", "\ufeffPart".encode("utf-16-le"), b"solid facet normal"]
+)
+def test_a_binary_stl_may_start_with_anything(load_bytes, header):
+    assert_allclose(triangles(load_bytes("a.stl", binary_stl(header, 2, 0, 0)).objects[0]), HALVES)
+
+
+@pytest.mark.parametrize("start", ["; Exported\nsolid a\n", "solid a".ljust(90, "\0") + "\n"])
+def test_a_text_stl_is_known_by_its_facets(load_bytes, start):
+    assert_allclose(
+        triangles(load_bytes("a.stl", f"{start}{facet(HALVES[0])}{facet(HALVES[1])}endsolid").objects[0]), HALVES
+    )

@@ -171,3 +171,12 @@ def test_a_texture_outside_the_root_is_unread_but_protected(load_among, tmp_path
 def test_maps_need_uvs(load_among):
     found, said = load_among("t.png", ["shoe/meshes/t.png"], face="1 2 3")
     assert found is None and "no UVs" in said
+
+
+@pytest.mark.parametrize(
+    ("header", "d", "color"), [(BLENDER, 0, (1, 1, 1)), (BLENDER, 0.5, (1, 1, 1)), ("", 1, (1, 0, 0))]
+)
+def test_blenders_maps_replace_its_numbers(load_material, header, d, color):
+    maps = "map_Kd my maps/leaf 1.png\nmap_d my maps/leaf 1.png"
+    material, _ = load_material(f"Kd 1 0 0\nd {d}\n{maps}", header, leaf=[[[0, 99, 0, 255], [0, 99, 0, 0]]])
+    assert (material.opacity, material.base_color) == (1, color)

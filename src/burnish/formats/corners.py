@@ -11,6 +11,7 @@ from burnish.geometry import face_normals, smooth_normals
 from burnish.scene import Mesh
 
 _MOST_AT_AN_EDGE = 4  # two faces, and the twin of each
+_OVERSHOOT = 4  # colours up to this many times the top of a scale are taken to be on it
 
 
 class Column(NamedTuple):
@@ -94,17 +95,24 @@ def _gentle_edges(positions: Column, crease: float) -> tuple[np.ndarray, np.ndar
 
 
 def linear_colors(colors: np.ndarray) -> np.ndarray:
-    """From sRGB as bytes, 16-bit integers, or other numbers up to 1 or up to 255. Alpha is kept if it says anything."""
+    """From sRGB as bytes, or as other numbers up to 1, 255 or 65,535. Alpha is kept if it says anything."""
+    rgb, alpha = colors[:, :3], colors[:, 3:]
     if colors.dtype == np.uint8:
-        top, linear = 255, LINEAR_FROM_BYTE.astype(np.float32)[colors[:, :3]]
+        linear = LINEAR_FROM_BYTE.astype(np.float32)[rgb]
     else:
-        if colors.shape[1] == 4 and np.nanmax(colors[:, :3], initial=0) <= 1 and (colors[:, 3] == 255).all():
-            colors = colors[:, :3]  # float colours beside an alpha in bytes
-        largest = np.nanmax(colors, initial=0)
-        top = 65535 if largest > 255 else 255 if largest > 2 or colors.dtype.kind != "f" else 1
-        linear = linear_from_srgb(colors[:, :3] / np.float32(top))
-    alpha = colors[:, 3:] / np.float32(top)
+        linear = linear_from_srgb(_fractions(rgb, is_whole=colors.dtype.kind != "f"))
+    alpha = _fractions(
+        alpha, is_whole=False
+    )  # it has a scale of its own: many writers put 1 beside 255, or the reverse
     return np.hstack([linear, alpha]) if alpha.any() and alpha.min() < 1 else linear
+
+
+def _fractions(values: np.ndarray, is_whole: bool) -> np.ndarray:
+    """Files do not say what is full. A few values a little past it, as filters leave, must not darken all the rest."""
+    largest = np.max(values, initial=0, where=np.isfinite(values))
+    is_whole = is_whole or (largest > 1 and not (values % 1 > 0).any())
+    top = 65535 if largest > 255 * _OVERSHOOT else 255 if largest > _OVERSHOOT or is_whole else 1
+    return np.minimum(values / np.float32(top), 1)
 
 
 def from_bottom_left(uvs: np.ndarray) -> np.ndarray:

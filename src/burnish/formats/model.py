@@ -11,7 +11,7 @@ import numpy as np
 from burnish.errors import BurnishError, unknown
 from burnish.files import PathLike
 from burnish.formats.contents import Choice, Contents, Selection
-from burnish.formats.source import Source, read_file
+from burnish.formats.source import Source, is_binary_stl, read_file
 from burnish.parameters import Parameter
 from burnish.scene import Scene
 from burnish.scene.animation.player import TIME
@@ -70,7 +70,7 @@ def read_model(
 
 def _read_path(source: Source, path: Path, selection: Selection, edges: bool) -> Contents:
     data = read_file(path)
-    kind = "gltf" if data.startswith(b"glTF") else _FORMATS.get(path.suffix.lower())
+    kind = "gltf" if data.startswith(b"glTF") and not is_binary_stl(data) else _FORMATS.get(path.suffix.lower())
     if kind is None:
         raise unknown("model format", path.suffix, MODEL_SUFFIXES)
     read = getattr(import_module(f"burnish.formats.{kind}"), f"read_{kind}")  # the others would slow every start

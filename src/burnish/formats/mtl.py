@@ -61,11 +61,15 @@ class Library:
             values["opacity"] = 1.0
         found = {keyword: (self._pool.pixels(key), options) for keyword, (key, options) in images.items()}
         maps = {keyword: Map(pixels, options) for keyword, (pixels, options) in found.items() if pixels is not None}
+        if "map_d" in maps and (definition.has_blender_header or not values["opacity"]):
+            values["opacity"] = 1.0  # Blender's map replaces the number, and `d 0` would hide all that the map shows
         if maps and not has_uvs:
             self._source.warn("some of its faces have no UVs", "they are drawn without its maps")
         values |= map_values(self._source, maps if has_uvs else {}, values)
         # Most exporters write a grey Kd beside the map or vertex colours that take its place, and Maya a black one.
-        if (color_channels or values["base_color_map"]) and len(set(values["base_color"])) == 1:
+        # Blender before 3.3 writes whatever colour the material had before it got the map.
+        is_replaced = (color_channels or values["base_color_map"]) and len(set(values["base_color"])) == 1
+        if is_replaced or (definition.has_blender_header and has_uvs and "map_kd" in maps):
             values["base_color"] = (1, 1, 1)
         elif "map_kd" in images and not any(values["base_color"]):
             values["base_color"] = _PLAIN_COLOR

@@ -42,7 +42,8 @@ def read_ply(source: Source, data: bytes, path: Path) -> Scene:
     if "vertex" not in elements:
         return scene
     with ImagePool(source) as pool:
-        images = [pool.start_named(named[1]) for named in map(_TEXTURE.fullmatch, comments) if named]
+        names = [named[1] for named in map(_TEXTURE.fullmatch, comments) if named]
+        images = [pool.start_named(name.replace("<this>", path.stem)) for name in names]  # MeshLab's word for its name
         for columns, number in _parts(source, elements):
             pixels = pool.pixels(images[number]) if 0 <= number < len(images) else None
             if pixels is not None and "uvs" not in columns:
@@ -95,7 +96,7 @@ def _vertex_arrays(source: Source, vertex: Element) -> Arrays:
 def _colors(element: Element) -> np.ndarray | None:
     colors = element.columns(*_COLORS)
     if colors is None and (packed := element.columns("rgb", "rgba")) is not None:  # PCL's: 0xAARRGGBB, often as a float
-        is_bits = packed.dtype.kind == "f" and (packed % 1 != 0).any()
+        is_bits = packed.dtype.kind == "f" and ((packed % 1 != 0) | (packed < 0)).any()  # a full alpha sets the sign
         words = packed.astype(np.float32).view(np.uint32) if is_bits else packed.astype(np.int64)
         colors = (words >> np.array([16, 8, 0])).astype(np.uint8)
     return None if colors is None else linear_colors(colors.view(np.uint8) if colors.dtype == np.int8 else colors)

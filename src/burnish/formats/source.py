@@ -126,6 +126,8 @@ def read_file(path: Path) -> bytes:
     start = data[:256].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
     if not data:
         raise BurnishError("the file is empty")
+    if is_binary_stl(data):  # whose first 80 bytes may be anything
+        return data
     if start.startswith(b"version https://git-lfs"):
         raise BurnishError("it is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`")
     if start.startswith((b"<!doctype html", b"<html", b"<head", b"<!--", b"<?xml")):
@@ -135,6 +137,11 @@ def read_file(path: Path) -> bytes:
     if start.startswith((b"pk\x03\x04", b"\x1f\x8b\x08")):
         raise BurnishError("it is a zip or gzip archive; unpack it first")
     return data
+
+
+def is_binary_stl(data: bytes) -> bool:
+    """The format has no mark, but its length follows from the count of triangles after its header."""
+    return len(data) == 84 + 50 * int.from_bytes(data[80:84], "little")
 
 
 def _with_slashes(name: str) -> str:

@@ -12,13 +12,14 @@ from burnish.formats.materials import plain_material
 from burnish.formats.meshes import checked_positions, repaired_mesh
 from burnish.formats.polygons import triangulated
 from burnish.formats.sides import mark_twins
-from burnish.formats.source import Source
+from burnish.formats.source import Source, is_binary_stl
 from burnish.formats.text import parse_numbers, plain_text, printable
 from burnish.scene import Scene
 
 _HEADER_SIZE = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 _TEXT_START = re.compile(rb"(?i)(\xef\xbb\xbf)?\s*(solid|facet\s)")
+_FIRST_FACET = re.compile(rb"(?i)outer\s+loop\s+vertex\s")
 _NAME = re.compile(rb"solid.*?(?=\bfacet\s+normal\s|$)", re.MULTILINE)  # it may hold any word, even `vertex`
 _VERTEX_OR_END = re.compile(rb"vertex\s+([!-\xff]+\s+[!-\xff]+\s+[!-\xff]+)|endloop|end loop")
 _FLAG = 0x8000
@@ -26,13 +27,7 @@ _PLAIN = (231, 231, 231)  # for facets without a colour among those with one: 0.
 
 
 def read_stl(source: Source, data: bytes, path: Path) -> Scene:
-    # Many binary files start with "solid" too, but their count or numbers always hold a zero byte.
-    count = int.from_bytes(data[_HEADER_SIZE - 4 : _HEADER_SIZE], "little")
-    fits = len(data) == _HEADER_SIZE + count * _FACET.itemsize
-    if _TEXT_START.match(data) and not fits and not re.search(rb"\0[^\0]|\A\0", data[_HEADER_SIZE - 4 : 1024]):
-        arrays = {"positions": _text_corners(source, data)}
-    else:
-        arrays = _binary_corners(source, data, count)
+    arrays = {"positions": _text_corners(source, data)} if _is_text(data) else _binary_corners(source, data)
     scene = Scene()
     if corners := len(arrays["positions"]):
         mesh = repaired_mesh(source, arrays, np.arange(corners, dtype=np.uint32), "triangles")
@@ -41,7 +36,15 @@ def read_stl(source: Source, data: bytes, path: Path) -> Scene:
     return scene
 
 
-def _binary_corners(source: Source, data: bytes, count: int) -> dict[str, np.ndarray]:
+def _is_text(data: bytes) -> bool:
+    """Many binary files start with "solid" too, but their count or numbers always hold a zero byte."""
+    start = data[:1024]
+    seems_text = _TEXT_START.match(data) and not re.search(rb"\0[^\0]|\A\0", start[_HEADER_SIZE - 4 :])
+    return bool(seems_text or _FIRST_FACET.search(start)) and not is_binary_stl(data)
+
+
+def _binary_corners(source: Source, data: bytes) -> dict[str, np.ndarray]:
+    count = int.from_bytes(data[_HEADER_SIZE - 4 : _HEADER_SIZE], "little")
     if len(data) < _HEADER_SIZE:
         raise BurnishError(f"the file is cut short: it ends at byte {len(data)}, inside the STL header")
     held, spare = divmod(len(data) - _HEADER_SIZE, _FACET.itemsize)
