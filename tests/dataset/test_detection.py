@@ -63,9 +63,8 @@ def farthest_from_models(dataset):
     return max(gaps)
 
 
-@pytest.mark.parametrize("normalize", [True, False])
-def test_bop_poses_put_its_models_on_its_depth(tmp_path, normalize):
-    bn.make_dataset(shelf(), tmp_path, format="bop", normalize=normalize, framing="tight", **VIEWS)
+def test_bop_poses_put_its_models_on_its_depth(tmp_path):
+    bn.make_dataset(shelf(), tmp_path, format="bop", framing="tight", **VIEWS)
     assert farthest_from_models(tmp_path) < 1
     assert [each["obj_id"] for each in read(tmp_path / "train/000000/scene_gt.json")["2"]] == [7, 7, 2]
     infos = [info for each in read(tmp_path / "train/000000/scene_gt_info.json").values() for info in each]
@@ -229,3 +228,19 @@ def scheduler():
     distributed = pytest.importorskip("distributed")
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **LOCAL) as cluster:
         yield cluster.scheduler_address
+
+
+def test_bop_keeps_sizes_and_millimetres_whatever_surrounds_the_objects(tmp_path):
+    outdoors = shelf()
+    outdoors.add(bn.Box(), transform=bn.transform((0, 0, -300), scale=(200, 200, 1)))
+    camera = bn.Camera.look_at((0, 0.4, 2), (0, 0.2, 0))
+    summary = bn.make_dataset([shelf(), outdoors], tmp_path, format="bop", **VIEWS | {"cameras": camera, "views": 1})
+    assert summary.ok == 2 and farthest_from_models(tmp_path) < 1
+    assert read(tmp_path / "models/models_info.json")["2"]["size_y"] == pytest.approx(300)
+
+
+@pytest.mark.parametrize("given", [".", "models"])
+def test_bops_own_models_are_no_input(tmp_path, given):
+    write_boxes(tmp_path / "models", "a")
+    first, second = (bn.make_dataset(tmp_path / given, tmp_path, format="bop", **VIEWS) for _ in range(2))
+    assert (first.ok, second.ok, second.skipped) == (1, 0, 1)

@@ -124,7 +124,8 @@ def test_each_kind_of_failure_costs_one_model(cli, faults, tmp_path):
     assert "signal 9" in failed["b_crashes"] and "time limit" in failed["c_hangs"] and "d_cut.glb" in failed["d_cut"]
     assert {path.name for path in (tmp_path / "out").iterdir() if path.is_dir()} == rows.keys() - failed.keys()
     assert re.search("gone.png.*empty picture in 3 of 3", " ".join(rows["f"]["warnings"]))
-    assert rows["a"]["warnings"] == [] and rows["a"]["adapter"] in result.out
+    (unlit,) = rows["a"]["warnings"]
+    assert re.search("black picture in 3 of 3.*--env studio", unlit) and rows["a"]["adapter"] in result.out
     assert re.search(r"views/s, \d:\d\d:\d\d left", result.err) and re.search("load .*render .*encode ", result.out)
 
 

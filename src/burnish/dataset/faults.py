@@ -11,14 +11,13 @@ _FIRST_LOOK = 16  # pixels between samples
 
 class Faults:
     def __init__(self, settings: Settings) -> None:
-        self._exposure, self._wants_no_light = settings.look["exposure"], settings.lighting.choices == ("none",)
+        self._exposure = settings.look["exposure"]
         self._found: dict[str, dict[int, str]] = {}  # the likely cure, by fault and picture
 
     def look_at(self, shot: Shot, frame: Frame) -> None:
         cover = frame.depth if shot.scene.background != "transparent" else frame.rgba[..., 3]
         is_empty = not (cover[::_FIRST_LOOK, ::_FIRST_LOOK].any() or cover.any())
-        is_meant_dark = self._wants_no_light and not shot.scene.lights
-        message = "" if is_meant_dark else diagnose(frame.rgba, shot.scene, self._exposure) or ""
+        message = diagnose(frame.rgba, shot.scene, self._exposure) or ""
         if is_empty:
             cure = "the cameras may look past the model, or see only the backs or edges of its faces"
             self._found.setdefault(_EMPTY, {})[shot.index] = cure

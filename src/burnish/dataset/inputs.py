@@ -14,6 +14,7 @@ from burnish.errors import BurnishError
 from burnish.files import read_text
 from burnish.formats import MODEL_SUFFIXES
 from burnish.loading import is_patch
+from burnish.overwriting import is_signed
 from burnish.scene import Scene
 
 SCENE_PREFIX = "scene:"  # of the source of a scene that was given from Python
@@ -118,7 +119,13 @@ def _models_at(entry: Path, up: str | None, output: Path) -> Iterator[tuple[str,
             reading = Reading(up, str(here))
         readings.update((os.path.join(walked, name), reading) for name in folders)  # noqa: PTH118
         names = (name for name in files if name[0] != "." and name.lower().endswith(MODEL_SUFFIXES))
+        if here != root or here.parent == output:  # a dataset's `models` folder is input only if it is asked for
+            names = (name for name in names if not _is_bop_model(here / name))
         yield from ((str(here / name), reading) for name in names)
+
+
+def _is_bop_model(path: Path) -> bool:
+    return path.match("models/obj_*.ply") and is_signed(path)
 
 
 def _is_random(path: Path) -> bool:

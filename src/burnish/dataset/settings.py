@@ -255,6 +255,8 @@ def checked_settings(given: dict[str, Any], *, has_random_patch: bool = False) -
     """With the defaults of the format, and with a random patch's own cameras unless a rig is asked for."""
     own = [each.name for each in dataclasses.fields(Settings) if each.init and each.name != "look"]
     for name in given.keys() - {*own, *_LOOK, *_TRACING}:
+        if name in inspect.signature(load).parameters:
+            raise BurnishError(f"{name} says how a model is read, so it goes in load_options={{{name!r}: ...}}")
         raise unknown("dataset setting", name, [*own, *_LOOK, *_TRACING])
     given = {name: value for name, value in given.items() if value is not None}
     conventions = CONVENTIONS.get(str(given.get("format")).strip().lower(), Conventions())

@@ -49,7 +49,7 @@ class Stage:
             start, stop = settings.time or (0.0, None)
             self.times = np.linspace(start, self._scenes.duration() if stop is None else stop, settings.frames).tolist()
         self.count = len(self._views) * len(self.times)
-        self.is_normalized = settings.normalize and not self._is_random
+        self.is_normalized = settings.normalize and not self._is_random and not self._is_labelled_for_bop()
         self.is_still = not (self._is_random or settings.frames or settings.lighting.is_per_view)
 
         for_cameras, for_light = np.random.default_rng(self._seed).spawn(2)
@@ -75,6 +75,10 @@ class Stage:
             keeps_order = self._has_flow or self._light or self._settings.format == "webdataset"
             order = views if keeps_order else sorted(views, key=self._environment_of)
             yield self._shots((view, frame) for frame in frames for view in order)
+
+    def _is_labelled_for_bop(self) -> bool:
+        """BOP has one model for a label in all scenes, so no scene may get a scale of its own."""
+        return self._settings.format == "bop" and any(item.label for item in next(self._moments()).objects)
 
     def _environment_of(self, view: int) -> str:
         """Views are grouped by this, since another environment costs the renderer more than a turn of the same."""

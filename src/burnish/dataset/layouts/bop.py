@@ -30,6 +30,7 @@ from burnish.rendering.annotations import Region
 from burnish.scene import SceneObject
 
 _NO_BOX = (-1, -1, -1, -1)
+_LEEWAY = 1.001  # for the rounding of rendered depths
 
 
 class Bop(LayoutWithSightings):
@@ -42,6 +43,7 @@ class Bop(LayoutWithSightings):
         self._models: dict[int, RigidModel] = {}  # by object id
         self._poses: dict[int, dict[int, dict[str, Any]]] = {}  # by picture, then by instance
         self._cut_off: dict[int, defaultdict[int, list[Region]]] = {}  # the same
+        self._farthest: dict[int, float] = {}  # the depth of the annotated objects, by picture
         self._tables: dict[str, dict[int, Any]] = {"scene_camera": {}, "scene_gt": {}, "scene_gt_info": {}}
 
     @staticmethod
@@ -78,6 +80,8 @@ class Bop(LayoutWithSightings):
             pose = camera_from_world @ world_from_object @ self._models[number].object_from_model
             poses[instance] = {"obj_id": number} | _pose_fields(pose, "m2c")
             placed.append((self._models[number], pose))
+        reaches = (float((model.corners @ pose[2, :3]).max() + pose[2, 3]) for model, pose in placed)
+        self._farthest[shot.index] = _LEEWAY * max(reaches, default=0)
         cut_off = self._cut_off[shot.index] = defaultdict(list)
         for corner, camera in cameras_past_the_edge(shot.camera, self.size, placed):
             for each in self.sightings(renderer.render(shot.scene, camera, passes=[self.sighting_pass])):
@@ -88,11 +92,14 @@ class Bop(LayoutWithSightings):
             return encode_image(over_white(frame.rgba), self.suffixes[COLOR])
         if name != "depth":
             return super().picture(name, index, frame)
-        scale = 10.0 ** math.ceil(math.log10(max(1, float(frame.depth.max()) / DEEPEST)))
+        # A far floor or wall must not cost the objects their precision. Like a sensor's, depth is 0 beyond its range.
+        farthest = min(float(frame.depth.max()), self._farthest.pop(index))
+        scale = 10.0 ** math.ceil(math.log10(max(1, farthest / DEEPEST)))
+        depth = frame.depth if scale == 1 else frame.depth / np.float32(scale)
         lens, world = self.lens(index), _pose_fields(self._camera_from_world(index), "w2c")
         k = [lens["fl_x"], 0.0, lens["cx"] - 0.5, 0.0, lens["fl_y"], lens["cy"] - 0.5, 0.0, 0.0, 1.0]  # OpenCV's pixels
         self._tables["scene_camera"][index] = {"cam_K": k, "depth_scale": scale} | world
-        return encode_pass("depth", frame.depth if scale == 1 else frame.depth / np.float32(scale), "png")
+        return encode_pass("depth", depth if depth.max() <= DEEPEST else np.where(depth <= DEEPEST, depth, 0), "png")
 
     def encode(self, index: int, frame: Frame) -> None:
         super().encode(index, frame)
