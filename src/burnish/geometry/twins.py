@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from burnish.geometry.vectors import position_keys
+from burnish.geometry.vectors import position_keys, runs
 
 
 def twin_triangles(parts: list[tuple[np.ndarray, np.ndarray]]) -> list[np.ndarray]:
     """For each part's positions and triangles, which have a twin in any of the parts. Only positions are compared."""
-    corners = [position_keys(positions).take(triangles.T) for positions, triangles in parts]
+    vertex_keys = [(position_keys(positions), triangles) for positions, triangles in parts]
+    corners = [each.take(triangles[run]).T for each, triangles in vertex_keys for run in runs(len(triangles) or 1)]
     keys = np.concatenate([a + b + c for a, b, c in corners])
     is_twin = np.zeros(len(keys), bool)
     if not np.diff(np.sort(keys)).all():

@@ -48,14 +48,18 @@ def dressed(group: Group, material: Material | None) -> Spread:
     return group.objects
 
 
-def each_its_own(given: Spread, context: Context) -> Spread:
-    """Where a material comes round again the object gets a copy, so that editing one object changes no other."""
+def each_its_own(given: Spread, context: Context, shared: int) -> Spread:
+    """Where a material comes round again the object gets a copy, so that editing one object changes no other.
+
+    The first `shared` objects belong to other nodes, so they are copied before they are changed.
+    """
     uses: Counter[Material] = Counter()
     separate: dict[SceneObject, None] = {}
-    for item in given:
+    for index, item in enumerate(given):
         material = item.material
         if earlier := uses[material]:
-            if item in separate or not item.group:  # a member must stay the object that its group knows
+            # A member must stay the object that its group knows.
+            if index < shared and (item in separate or not item.group):
                 item = item.alone()
             item.__dict__["material"] = context.kept((material, earlier), with_values, material, material.values)
         uses[material] = earlier + 1

@@ -109,7 +109,7 @@ def _scene(inputs: Inputs, context: Context) -> Spread:
         settings["environment"] = context.read(Environment.load, "studio")
     cameras = inputs.get("camera", [])
     scene = Scene(lights=inputs.get("lights", []), camera=cameras[0] if cameras else None, cameras=cameras, **settings)
-    scene.refill(each_its_own(drawn, context))
+    scene.refill(each_its_own(drawn, context, shared=len(inputs.get("objects", []))))
     return [scene]
 
 
