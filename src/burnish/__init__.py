@@ -10,7 +10,7 @@ _EXPORTS = {
     "baking": "bake",
     "analysis": "Brdf",
     "dataset": "make_dataset",
-    "errors": "BurnishError BurnishWarning",
+    "errors": "BurnishError BurnishWarning DeviceError",
     "geometry": "transform",
     "loading": "load",
     "patch": "Patch node",
