@@ -45,6 +45,29 @@ def test_a_member_that_is_moved_by_itself_keeps_its_place_in_the_group():
     assert group.lights[0].position == pytest.approx((1, 0, 1))
 
 
+def test_an_area_light_is_as_large_as_its_group_makes_it():
+    model = bn.Scene(lights=[bn.AreaLight((0, 0, 1), (0, 0, -1), size=(1, 2))])
+    group = bn.Scene().add(model, transform=bn.transform(rotate=(0, 70, 0), scale=(3, 5, 7)))
+    assert group.lights[0].size == pytest.approx((3, 10)) and group.lights[0].intensity == 10
+    group.lights[0].size = 30
+    group.transform = bn.transform(scale=0)
+    group.transform = None
+    assert group.lights[0].size == pytest.approx((10, 6))
+
+
+def test_one_lamp_can_be_added_in_many_places():
+    scene, lamp = bn.Scene(), bn.PointLight(position=(0, 1, 0))
+    added = [scene.add(lamp, transform=(x, 0, 0)) for x in (1, -3)]
+    assert [each.position for each in scene.lights] == [(1, 1, 0), (-3, 1, 0)] and added[1] is scene.lights[1]
+
+
+def test_a_copy_of_a_group_leaves_it_its_members():
+    scene = bn.Scene()
+    group = scene.add(lit_model())
+    assert scene.add(copy.copy(group), transform=(0, 5, 0)).instance == 2
+    assert group.objects[0].group is group and [item.transform[1, 3] for item in scene.objects] == [0, 0, 5, 5]
+
+
 def test_labels_and_visibility_are_inherited():
     scene = bn.Scene()
     group = scene.add(lit_model(), label=3)

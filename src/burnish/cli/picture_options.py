@@ -9,7 +9,7 @@ from typing import Any
 from burnish.errors import BurnishError, BurnishWarning
 from burnish.parameters import Parameter
 from burnish.rendering.options import QUALITIES, TONE_CURVES
-from burnish.scene import Texture
+from burnish.scene.texture import load_photo
 
 _NAMES = ("quality", "exposure", "tonemap", "gamma", "shading", "transparent_glass")
 _TRACED_NAMES = ("samples", "bounces", "denoise", "clamp", "time_limit")
@@ -57,5 +57,5 @@ def size_of(text: str) -> tuple[int, int]:
 def background_of(text: str) -> Any:
     word = text.strip().lower()
     if re.fullmatch(r"\.[a-z][a-z0-9]*", Path(word).suffix):
-        return Texture.load(text)
+        return load_photo(text)
     return word if word in ("transparent", "env") else _COLOR.parse(text)

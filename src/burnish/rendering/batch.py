@@ -1,7 +1,7 @@
 """The arrays of many views, with the views along their first axis."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
@@ -14,9 +14,10 @@ from burnish.scene import Camera
 class Batch:
     """Each pass is an attribute: `batch.rgba` is N×H×W×4, and `batch.depth` N×H×W. `batch[i]` is view i's frame."""
 
-    def __init__(self, cameras: Sequence[Camera], passes: dict[str, Any]) -> None:
+    def __init__(self, cameras: Sequence[Camera], passes: dict[str, Any], samples: Sequence[int | None]) -> None:
         self.cameras = cameras
         self.passes = passes
+        self._samples = samples
 
     def __getattr__(self, name: str) -> Any:
         if name not in PASSES:
@@ -28,8 +29,13 @@ class Batch:
     def __len__(self) -> int:
         return len(self.cameras)
 
-    def __getitem__(self, index: int) -> Frame:
-        return Frame(self.cameras[index], {name: each[index] for name, each in self.passes.items()})
+    @overload
+    def __getitem__(self, index: int) -> Frame: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Batch": ...
+    def __getitem__(self, index: Any) -> Any:
+        cameras, passes = self.cameras[index], {name: each[index] for name, each in self.passes.items()}
+        return (Batch if isinstance(index, slice) else Frame)(cameras, passes, self._samples[index])
 
     def __repr__(self) -> str:
         return f"Batch({len(self)} views, {', '.join(self.passes)})"

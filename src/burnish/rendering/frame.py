@@ -33,11 +33,10 @@ def pass_for(path: PathLike) -> str:
 class Frame:
     """Each pass that was asked for is an attribute, such as `frame.rgba` or `frame.depth`. Row 0 is the top."""
 
-    samples: int | None = None  # the paths traced for each pixel, if the light was traced
-
-    def __init__(self, camera: Camera, passes: dict[str, Any]) -> None:
+    def __init__(self, camera: Camera, passes: dict[str, Any], samples: int | None = None) -> None:
         self.camera = camera
         self.passes = passes
+        self.samples = samples  # the paths traced for each pixel, if the light was traced
 
     def __getattr__(self, name: str) -> Any:
         if name not in PASSES:
@@ -57,7 +56,7 @@ class Frame:
         if name == "annotations":
             raise BurnishError("annotations are no picture: save the `instance` pass, or write a coco or bop dataset")
         pixels, suffix = getattr(self, name or default), Path(path).suffix.lower()
-        if suffix == ".npy":
+        if suffix == ".npy" and bits is None:
             content = io.BytesIO()
             np.save(content, pixels)
             write_bytes(path, content.getvalue())

@@ -98,15 +98,16 @@ class Renderer:
         for index, view in enumerate(views):
             view.row = stream.Row(passes, index)
             view.passes = {name: array[index] for name, array in passes.items()}
-        annotations = []
+        annotations, samples = [], []
         for view, frame in zip(views, self._frames(views, checked), strict=True):
             annotations.append(frame.passes.get("annotations"))
+            samples.append(frame.samples)
             for name in passes:
                 if frame.passes[name] is not view.passes[name]:  # traced light is developed on the host
                     view.passes[name][...] = frame.passes[name]
         if "annotations" in checked.passes:
             passes["annotations"] = annotations
-        return Batch([view.camera for view in views], passes)
+        return Batch([view.camera for view in views], passes, samples)
 
     def _captured(self, scene: Scene, options: Options) -> Capture:
         refuse_after_fork()
@@ -137,11 +138,17 @@ class Renderer:
         return View(self._captured(scene, options), camera, stream.picture_size(options.size, camera, scene.background))
 
     def _frames(self, views: Iterable[View], options: Options, is_progressive: bool = False) -> Iterator[Frame]:
+        """The stream takes views ahead. If taking one fails, the frames before it are delivered before the error is."""
         if any(name in options.passes for name in FLOWS):
             views = stream.with_neighbours(views)
+        errors: list[Exception] = []
+        views = stream.until_error(views, errors)
         if options.quality == "traced" and options.is_lit:
-            return traced_frames(views, options, self._queue.rasterised, is_progressive)
-        return (view.frame() for view in self._queue.rasterised(views, options))
+            yield from traced_frames(views, options, self._queue.rasterised, is_progressive)
+        else:
+            yield from (view.frame() for view in self._queue.rasterised(views, options))
+        if errors:
+            raise errors.pop()
 
 
 def _check_cameras(method: str, cameras: Any) -> None:

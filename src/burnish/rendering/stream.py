@@ -75,6 +75,14 @@ def picture_size(size: Size | None, camera: Camera | None, background: Any) -> S
     return size or (camera and camera.size) or of_photo or DEFAULT_SIZE
 
 
+def until_error(views: Iterable[View], errors: list[Exception]) -> Iterator[View]:
+    """The same views. An error in making one ends them, and is put in `errors`."""
+    try:
+        yield from views
+    except Exception as error:
+        errors.append(error)
+
+
 def with_neighbours(views: Iterable[View]) -> Iterator[View]:
     """The same views, each held back until the next is known."""
     before = None

@@ -213,6 +213,9 @@ class Group:
         for item in self.objects:
             item.__dict__["_group"] = link
 
+    def __copy__(self) -> "Group":
+        return self._twin({})  # an object is a member of one group only
+
     def __getstate__(self) -> dict[str, Any]:
         state = {"_players": self._players, **self.__dict__}
         return {name: value for name, value in state.items() if name != "_scene"}

@@ -9,7 +9,7 @@ import numpy as np
 from burnish.errors import BurnishError
 from burnish.parameters import Checked, Parameter, setting
 
-_SIDE = Parameter("size", "number", 1.0, low=1e-30)
+SIDE = Parameter("size", "number", 1.0, low=1e-30)
 
 
 @dataclass(kw_only=True)
@@ -72,18 +72,23 @@ class AreaLight(Light):
             sides = tuple(value) if isinstance(value, tuple | list | np.ndarray) else (value, value)
             if len(sides) != 2:
                 raise BurnishError(f"an area light's size must be one number or (width, height), not {value!r:.60}")
-            value = _SIDE.check(sides[0]), _SIDE.check(sides[1])
+            value = SIDE.check(sides[0]), SIDE.check(sides[1])
         super().__setattr__(name, value)
 
     def half_sides(self) -> np.ndarray:
         """2×3: from the centre to the middles of two edges. Their cross product points along `direction`."""
-        facing = np.divide(self.direction, math.hypot(*self.direction))
-        # Where `up` says nothing, as for a ceiling panel, the width runs along X.
-        for up in (self.up, (0, 0, 1), (0, 1, 0)):
-            across = np.cross(up, facing)
-            if (length := math.hypot(*across)) > 1e-6 * math.hypot(*up):
-                break
-        return np.array([across, np.cross(facing, across)]) * np.array(self.size)[:, None] / (2 * length)
+        return rectangle_axes(self.direction, self.up) * np.array(self.size)[:, None] / 2
+
+
+def rectangle_axes(direction: Any, up: Any) -> np.ndarray:
+    """2×3: the unit vectors along an area light's width and height."""
+    facing = np.divide(direction, math.hypot(*direction))
+    # Where `up` says nothing, as for a ceiling panel, the width runs along X.
+    for upward in (up, (0, 0, 1), (0, 1, 0)):
+        across = np.cross(upward, facing)
+        if (length := math.hypot(*across)) > 1e-6 * math.hypot(*upward):
+            break
+    return np.array([across, np.cross(facing, across)]) / length
 
 
 @dataclass(kw_only=True)

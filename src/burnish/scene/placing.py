@@ -1,4 +1,4 @@
-"""Lamps and cameras under a transform. As in glTF, they move and turn with it, and its scale changes neither."""
+"""Lamps and cameras under a transform. As in glTF, they move and turn with it. It scales only an area light's size."""
 
 import dataclasses
 from typing import Any
@@ -7,19 +7,22 @@ import numpy as np
 
 from burnish.errors import BurnishError
 from burnish.scene.camera import Camera
-from burnish.scene.lights import Light
+from burnish.scene.lights import SIDE, Light, rectangle_axes
 
 
 def spatial_settings(light: Light) -> dict[str, Any]:
     """The settings of a lamp that a transform changes."""
-    return {name: value for name in ("position", "direction", "up") if (value := getattr(light, name, None))}
+    return {name: value for name in ("position", "direction", "up", "size") if (value := getattr(light, name, None))}
 
 
 def moved_settings(settings: dict[str, Any], matrix: np.ndarray) -> dict[str, Any]:
     """`spatial_settings` under a transform. A direction that it flattens to nothing stays as it was."""
     moved = {}
-    for name, value in settings.items():
-        vector = matrix[:3, :3] @ value
+    if "size" in settings:
+        stretch = np.linalg.norm(rectangle_axes(settings["direction"], settings["up"]) @ matrix[:3, :3].T, axis=1)
+        moved["size"] = tuple(np.maximum(stretch * settings["size"], SIDE.low).tolist())
+    for name in settings.keys() - {"size"}:
+        vector = matrix[:3, :3] @ (value := settings[name])
         if name == "position":
             vector += matrix[:3, 3]
         elif length := np.linalg.norm(vector):

@@ -23,7 +23,7 @@ from burnish.scene.mesh import Mesh
 from burnish.scene.objects import IDENTITY, SceneObject, checked_label, checked_transform
 from burnish.scene.placing import moved_settings, spatial_settings
 from burnish.scene.preview import scene_preview
-from burnish.scene.texture import Texture
+from burnish.scene.texture import Texture, load_photo
 
 MOST_TRIANGLES = 1_000_000_000  # with every instance counted; three vertices each must fit in 32 bits
 _BACKGROUND = Parameter("background ('transparent', 'env', a photo or a colour)", "color", None, low=0)
@@ -162,6 +162,7 @@ class Scene(Checked):
         """Add a lamp, a mesh, an object, or a whole model, which becomes a `Group`. Returns what was added.
 
         An object that is already in a scene is copied before it is given another material, transform, name or label.
+        A lamp that is given a transform is copied too, so that one lamp can be put in many places.
         """
         if isinstance(item, Mesh) or not isinstance(item, Light | Scene | Group | SceneObject):
             item = SceneObject(item, material, transform, name, label=checked_label(label))
@@ -172,6 +173,7 @@ class Scene(Checked):
         given = {key: value for key, value in given.items() if value is not None}
         if isinstance(item, Light):
             if transform is not None:
+                item = copy.copy(item)
                 vars(item).update(moved_settings(spatial_settings(item), checked_transform(transform)))
             self.lights.append(item)
             return item
@@ -280,10 +282,10 @@ class Scene(Checked):
 
 def _checked_background(value: Any) -> Any:
     if isinstance(value, os.PathLike):
-        return Texture.load(value)
+        return load_photo(value)
     if isinstance(value, Texture):
         return value
-    if hasattr(value, "__array_interface__") and np.ndim(value) >= 2:
+    if (hasattr(value, "__array_interface__") or hasattr(value, "__array__")) and np.ndim(value) >= 2:
         return Texture(value)
     word = value.strip().lower() if isinstance(value, str) else "transparent" if value is None else ""
     return word if word in ("transparent", "env") else _BACKGROUND.check(value)

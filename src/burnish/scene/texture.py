@@ -54,7 +54,16 @@ class Texture:
         return f"Texture({self.pixels.shape[1]}×{self.pixels.shape[0]})"
 
 
+def load_photo(path: PathLike) -> Texture:
+    """Turned upright as its EXIF data says, which viewers do for a photo but not for a map."""
+    from burnish.images.photos import read_photo
+
+    return Texture(read_photo(path))
+
+
 def _checked_pixels(value: Any) -> np.ndarray:
+    if getattr(value, "mode", None) in ("1", "P", "PA", "CMYK", "YCbCr"):  # Pillow images whose numbers are not RGB
+        value = value.convert("RGBA" if value.has_transparency_data else "RGB")
     pixels = np.asarray(value)
     if pixels.ndim == 2:
         pixels = pixels[..., None]

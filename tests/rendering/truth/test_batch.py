@@ -33,6 +33,7 @@ def test_a_batch_is_its_frames_written_where_asked(monkeypatch, is_tiled):
     batch = bn.Renderer().render_batch(scene, iter(CAMERAS), passes=PASSES, out=out)
     assert batch.rgba is out["rgba"] and np.shares_memory(batch.instance, numbers) and numbers.max() == 4
     assert len(batch) == 3 and batch[1].camera is CAMERAS[1]
+    assert batch[1:].cameras == CAMERAS[1:] and batch[1:].depth.shape == (2, 60, 80)
     for name in PASSES:
         agrees = np.isclose(batch.passes[name], [frame.passes[name] for frame in frames], atol=1e-4)
         assert agrees.mean() >= (0.9999 if is_tiled else 1)  # a tile may round a sample on an edge the other way
@@ -87,3 +88,11 @@ def test_traced_light_comes_with_the_rasterisers_flow_and_annotations():
     raster = bn.Renderer().render_batch(scene, CAMERAS, **options)
     assert np.abs(rgba[..., 3] - raster.rgba[..., 3].astype(int)).mean() < 2
     assert (traced.flow == raster.flow).all() and traced[2].annotations[1].bbox == raster[2].annotations[1].bbox
+
+
+def test_frames_before_a_bad_step_still_arrive():
+    scene = table()
+    frames = bn.Renderer().render_frames([*((scene, camera) for camera in CAMERAS), None], passes=PASSES)
+    assert [next(frames).camera for _ in CAMERAS] == CAMERAS
+    with pytest.raises(BurnishError, match="each step"):
+        next(frames)

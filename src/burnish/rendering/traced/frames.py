@@ -35,9 +35,7 @@ def traced_frames(
         for samples, light in _pictures(view, options, is_progressive):
             for name, pixels in drawn.items():
                 light[name][is_drawn] = pixels
-            frame = Frame(view.camera, {name: light[name] if name in lit else data[name] for name in options.passes})
-            frame.samples = samples
-            yield frame
+            yield Frame(view.camera, {name: (light if name in lit else data)[name] for name in options.passes}, samples)
 
 
 def _pictures(view: View, options: Options, is_progressive: bool) -> Iterator[tuple[int, dict[str, np.ndarray]]]:
