@@ -96,6 +96,28 @@ def test_lamps_shine_through_a_window_pane_and_the_sky_is_not_counted_twice():
     assert picture.mean((0, 1)) / expected == pytest.approx(1 - fresnel(cosine, 1.5)[0], abs=0.015)
 
 
+def test_a_sun_of_no_size_casts_the_colours_of_a_stained_pane():
+    stain = bn.Texture(np.array([[(1, 0, 0), (0, 0.5, 1)]], np.float32), mag_filter="nearest")
+    pane = bn.Plane(4), glass(thickness=0, base_color_map=stain), (0, 6, 0)
+    picture = traced(
+        scene_of((bn.Plane(4), chalk()), pane, bn.DirectionalLight(direction=(0, -1, 0))), ABOVE, bounces=1
+    )
+    assert np.allclose(picture[:, :8, :3], (0.96, 0, 0), atol=0.005)
+    assert np.allclose(picture[:, 8:, :3], (0, 0.48, 0.96), atol=0.005)
+
+
+@pytest.mark.parametrize("kind", ["faded", "nested six deep", "bumpy"])
+def test_unusual_solids_neither_gain_nor_lose_light(kind):
+    bumps = np.dstack([np.random.default_rng(0).uniform(0.2, 0.8, (8, 8, 2)), np.full((8, 8), 0.9)])
+    balls = {
+        "faded": [(bn.Sphere(), glass(opacity=0.5))],
+        "nested six deep": [(bn.Sphere(0.5 - 0.06 * index), glass(ior=1.2 + 0.1 * index)) for index in range(6)],
+        "bumpy": [(bn.Sphere(), glass(normal_map=bumps))],
+    }[kind]
+    picture = traced(scene_of(*balls, environment=WHITE), bn.Camera.look_at((0, 0, 3), fov=14), 8, bounces=128)
+    assert picture[..., 0].sum() / picture[..., 3].sum() == pytest.approx(1, abs=0.02)
+
+
 def test_transparent_glass_lets_the_background_through():
     scene = scene_of(slab(0.5), (bn.Box(0.01), chalk(), (9, 9, 9)), environment=WHITE)
     assert traced(scene)[..., 3].min() == 1

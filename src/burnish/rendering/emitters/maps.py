@@ -1,14 +1,17 @@
-"""Emissive maps as texels of the emitters' table, since a kernel that samples a light cannot bind every map."""
+"""The maps of emitters and window panes as texels of one table, since a kernel that samples a light cannot bind them."""
+
+from functools import partial
 
 import numpy as np
 
 from burnish.gpu import AssetCache, Heap, Span
+from burnish.scene import Mesh
 from burnish.scene.texture import WRAPS, Texture
 from burnish.shading.mips import mip_chain, widened
 from burnish.wgsl import Struct, constants
 
 MAP = Struct(
-    "EmissiveMap",
+    "ColorMap",
     row_u="vec3f",  # the texture's transform, times its size
     wrap_u="u32",
     row_v="vec3f",
@@ -22,14 +25,14 @@ MAP = Struct(
 PARTS = (
     constants(**{f"WRAP_{wrap.upper()}": index for index, wrap in enumerate(WRAPS)}),
     MAP.wgsl,
-    MAP.loader("load_emissive_map", "emitter_texel({})"),
+    MAP.loader("load_color_map", "emitter_texel({})"),
     "rendering/emitters/maps.wgsl",
 )
 
 
-class EmissiveMap:
+class ColorMap:
     def __init__(self, cache: AssetCache, heap: Heap, texture: Texture, uv_set: int) -> None:
-        self._pixels = cache.get(texture.pixels, "emissive pixels", lambda: _stored(heap, texture.pixels))
+        self._pixels = cache.get(texture.pixels, "color pixels", lambda: _stored(heap, texture.pixels))
         size = np.array(texture.pixels.shape[1::-1])
         rows = (np.eye(2, 3) if texture.transform is None else texture.transform) * size[:, None]
         record = MAP.pack(
@@ -45,6 +48,12 @@ class EmissiveMap:
         )
         self.span = heap.store(record)
         self.nbytes = self.span.nbytes
+
+
+def color_map(cache: AssetCache, heap: Heap, texture: Texture, mesh: Mesh) -> ColorMap:
+    """For use on this mesh. Hold it, so that its texels stay in the heap."""
+    uv_set = texture.uv_set if mesh.uvs1 is not None else 0
+    return cache.get(texture, ("color map", uv_set), partial(ColorMap, cache, heap, texture, uv_set))
 
 
 def _stored(heap: Heap, pixels: np.ndarray) -> Span:

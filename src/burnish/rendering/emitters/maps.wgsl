@@ -1,4 +1,4 @@
-// Read an emissive map (maps.py) as a sampler would read its finest level.
+// Read a colour map (maps.py) as a sampler would read its finest level.
 
 #include "rendering/emitters/tree.wgsl"
 
@@ -10,7 +10,7 @@ fn wrapped(index: f32, size: u32, wrap: u32) -> u32 {
     return u32(clamp(folded, 0.0, side - 1.0));
 }
 
-fn emissive_pixel(map: EmissiveMap, place: vec2f) -> vec3f {
+fn color_map_pixel(map: ColorMap, place: vec2f) -> vec3f {
     let index = wrapped(place.y, map.size.y, map.wrap_v) * map.size.x + wrapped(place.x, map.size.x, map.wrap_u);
     let word = index << u32(map.has_halves);
     let texel = emitter_texel(map.pixels + word / 4u);
@@ -20,11 +20,11 @@ fn emissive_pixel(map: EmissiveMap, place: vec2f) -> vec3f {
     return select(linear, vec3f(unpack2x16float(pair.x), unpack2x16float(pair.y).x), map.has_halves);
 }
 
-fn read_emissive_map(map: EmissiveMap, uv: vec2f) -> vec3f {
+fn read_color_map(map: ColorMap, uv: vec2f) -> vec3f {
     let place = vec2f(dot(map.row_u, vec3f(uv, 1.0)), dot(map.row_v, vec3f(uv, 1.0))) - 0.5;
     let corner = floor(place);
     let across = select(place - corner, step(vec2f(0.5), place - corner), map.is_nearest);
-    let upper = mix(emissive_pixel(map, corner), emissive_pixel(map, corner + vec2f(1.0, 0.0)), across.x);
-    let lower = mix(emissive_pixel(map, corner + vec2f(0.0, 1.0)), emissive_pixel(map, corner + 1.0), across.x);
+    let upper = mix(color_map_pixel(map, corner), color_map_pixel(map, corner + vec2f(1.0, 0.0)), across.x);
+    let lower = mix(color_map_pixel(map, corner + vec2f(0.0, 1.0)), color_map_pixel(map, corner + 1.0), across.x);
     return mix(upper, lower, across.y);
 }

@@ -10,7 +10,7 @@ import numpy as np
 from burnish.color import LUMINANCE
 from burnish.gpu import AssetCache, Device, Span
 from burnish.rendering.emitters import tree
-from burnish.rendering.emitters.maps import EmissiveMap
+from burnish.rendering.emitters.maps import color_map
 from burnish.rendering.emitters.patches import CLUSTERS, Patches
 from burnish.rendering.emitters.tree import TREE, LightTree
 from burnish.rendering.gpu_scene import GpuScene
@@ -29,7 +29,7 @@ _Glowing = tuple[list[int], list[Mesh], list[Texture | None], list[tuple[float, 
 
 
 class Emitters:
-    """`count` is 0 while nothing glows. With `stores_maps`, shaders may call `read_emissive_map` too."""
+    """`count` is 0 while nothing glows. With `stores_maps`, shaders may call `read_color_map` too."""
 
     parts = (
         constants(NO_EMITTER=NONE, EMITTER_CLUSTERS=CLUSTERS, MESH_EMITTER_TEXELS=_EMITTER.texels),
@@ -76,11 +76,7 @@ class Emitters:
             patches = self._cache.get(mesh.rest, key, partial(Patches, self._heap, mesh.rest, texture))
             if patches.span is None:
                 continue
-            image = None
-            if texture and self._stores_maps:
-                uv_set = texture.uv_set if mesh.uvs1 is not None else 0
-                make = partial(EmissiveMap, self._cache, self._heap, texture, uv_set)
-                image = self._cache.get(texture, ("emissive", uv_set), make)
+            image = color_map(self._cache, self._heap, texture, mesh) if texture and self._stores_maps else None
             self._assets += [patches, image]
             row, rank = np.repeat(rows, len(patches.glow)), np.tile(np.arange(len(patches.glow)), len(rows))
             places = np.full((len(row), 2), (patches.span.first, image.span.first if image else NONE))

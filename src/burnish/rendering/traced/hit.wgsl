@@ -14,10 +14,11 @@ fn corners_of(surface: Surface) -> mat3x3f {
     return world_corners(scene_triangle(triangle_id(surface.instance, surface.triangle)));
 }
 
-// Only a mesh that has a second UV set may be asked for it.
-fn uv_of_hit(instance: u32, triangle: u32, uv: vec2f, uv_set: u32) -> vec2f {
+// `first` is the first texel of a map of emitters/maps.py.
+fn color_map_at_hit(first: u32, instance: u32, triangle: u32, uv: vec2f) -> vec3f {
+    let map = load_color_map(first);
     let vertices = scene_triangle(triangle_id(instance, triangle)).vertices;
-    let has_second = uv_set == 1u;
+    let has_second = map.uv_set == 1u;
     let corners = mat3x2f(scene_vertex(vertices.x, has_second).uv1, scene_vertex(vertices.y, has_second).uv1, scene_vertex(vertices.z, has_second).uv1);
-    return corners * vec3f(1.0 - uv.x - uv.y, uv);
+    return read_color_map(map, corners * vec3f(1.0 - uv.x - uv.y, uv));
 }

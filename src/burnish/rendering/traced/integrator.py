@@ -78,6 +78,7 @@ class PathIntegrator:
         switches = constants(
             HAS_MANY_QUEUES=len(self._queues.queues) > 1,
             HAS_PANES=self._queues.has_panes,
+            HAS_STAINED_PANES=self._queues.pane_maps is not None,
             HAS_GROUND=scene.has_ground,
             HAS_GLASS=bool(masks & MASKS["MASK_GLASS"]),
             HAS_SOLIDS=bool(masks & MASKS["MASK_VOLUME"]),
@@ -106,6 +107,7 @@ class PathIntegrator:
             clamp=min(options.clamp or _NO_CLAMP, _NO_CLAMP),
             has_shadows=options.shadows,
             traits=self._queues.traits.first,
+            pane_maps=self._queues.pane_maps.first if self._queues.pane_maps else 0,
             ground_strength=snapshot.ground.strength if snapshot.ground else 0,
             fades_ground=not isinstance(given, Texture) and not (given == "env" and snapshot.environment),
         )

@@ -132,8 +132,7 @@ fn sample_mesh(position: vec3f, u: vec3f) -> LightSample {
     let cosine = select(facing, abs(facing), point.is_double_sided);
     var radiance = point.emitter.emissive;
     if HAS_EMISSIVE_MAPS && point.emitter.map != NO_EMITTER {
-        let map = load_emissive_map(point.emitter.map);
-        radiance *= read_emissive_map(map, uv_of_hit(point.emitter.instance, point.triangle, point.uv, map.uv_set));
+        radiance *= color_map_at_hit(point.emitter.map, point.emitter.instance, point.triangle, point.uv);
     }
     if HAS_ALPHA {
         radiance *= opacity_of_hit(point.emitter.instance, point.triangle, point.uv);

@@ -57,15 +57,17 @@ fn crossing_at(surface: Surface, inputs: Inputs) -> Crossing {
         ior = dispersed_ior(ior, model_dispersion(inputs.parameters));
     }
     if !surface.is_front && !is_in_medium() {
-        // The path began inside, as that of a camera under water does.
+        // The path began inside, as that of a camera under water does. Or it has forgotten entering, and
+        // has already regained the radiance that leaving gives back.
         enter_medium(surface.material, ior);
-        path.throughput *= exp(-absorption() * distance(path.origin, surface.position));
+        path.throughput *= exp(-absorption() * distance(path.origin, surface.position)) / select(1.0, ior * ior, is(LOST_MEDIA));
     }
     let is_false = !surface.is_front && path.media.x != surface.material && any(path.media.yzw == vec3u(surface.material));
     return Crossing(Boundary(select(path.iors.y, ior, surface.is_front) / path.iors.x, false), ior, true, is_false);
 }
 
 fn enter_medium(material: u32, ior: f32) {
+    path.flags |= select(0u, LOST_MEDIA, path.media.w != NO_MEDIUM);
     path.media = vec4u(material, path.media.xyz);
     path.iors = vec4f(ior, path.iors.xyz);
 }

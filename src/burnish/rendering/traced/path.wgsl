@@ -10,11 +10,12 @@ const DELTA_PDF = 1e30;  // of a ray that no sample of a light could have given
 
 // Flags.
 const ALIVE = 1u;
+const IS_BLIND = 2u;        // shadows are off, and its ray meets no surface
 const SEES_THROUGH = 4u;    // it has only passed through glass, so it may end on the background
 const NEEDS_GUIDES = 8u;    // it has not yet met the surface that guides the denoiser
 const HAS_WAVELENGTH = 16u;
 const FROM_GROUND = 32u;    // it tells how much light reaches the shadow catcher
-const IS_BLIND = 2u;        // shadows are off, and its ray meets no surface
+const LOST_MEDIA = 64u;     // it has been inside more solids at once than it can remember
 
 // What a vertex needs numbers for. The camera is vertex 0, and has the first two to itself.
 const FOR_PIXEL = 0u;

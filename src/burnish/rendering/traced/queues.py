@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from burnish.gpu import Resources
-from burnish.rendering.emitters.meshes import HEAP
+from burnish.gpu import Resources, Span
+from burnish.rendering.emitters.maps import color_map
+from burnish.rendering.emitters.meshes import HEAP, NONE
 from burnish.rendering.gpu_scene import MASKS, GpuScene, ShaderVariant
 from burnish.scene import Material
 from burnish.shading import MaterialVariant
 
 _SMOOTH = 0.04  # the roughness up to which `pbr` is a perfect mirror
 _PANE_LAYERS = {"transmission", "dispersion"}
+_PANE_MAPS = {"base_color_map", "emissive_map", "occlusion_map"}
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,8 @@ class Queue:
 class Queues:
     """A queue is a bin, except that untextured bins of one model share one: most plain scenes need a single kernel.
 
-    `traits` has a texel for each instance, which traits.wgsl reads.
+    `traits` has a texel for each instance, which traits.wgsl reads. If any pane is stained, `pane_maps` has a word for
+    each instance: the first texel of its base colour's map.
     """
 
     def __init__(self, scene: GpuScene) -> None:
@@ -60,11 +63,25 @@ class Queues:
         traits.view(np.uint16)[:, 4:7] = np.rint(panes[:, :3] * 65535)
         traits.view(np.uint16)[:, 7] = scene.masks & MASKS["MASK_VOLUME"] != 0
         self.traits = scene.cache.heap(HEAP).store(traits)
+        self.pane_maps = self._store_pane_maps(scene, np.flatnonzero(panes[:, 3]).tolist())
+
+    def _store_pane_maps(self, scene: GpuScene, panes: list[int]) -> Span | None:
+        heap = scene.cache.heap(HEAP)
+        self._maps = {
+            instance: color_map(scene.cache, heap, texture, scene.meshes[scene.mesh_of[instance]])
+            for instance in panes
+            if (texture := scene.distinct_materials[scene.material_of[instance]].values.get("base_color_map"))
+        }
+        if not self._maps:
+            return None
+        firsts = np.full(len(scene.material_of) // 4 * 4 + 4, NONE, np.uint32)
+        firsts[list(self._maps)] = [each.span.first for each in self._maps.values()]
+        return heap.store(firsts)
 
 
 def _is_pane(material: Material, variant: MaterialVariant) -> bool:
     """Whether it is plain, smooth, thin glass. Light passes that in a straight line, so shadow rays can too."""
-    if not variant.model.is_pbr or variant.maps or not variant.layers <= _PANE_LAYERS:
+    if not variant.model.is_pbr or variant.layers - _PANE_LAYERS or {use.slot for use in variant.maps} - _PANE_MAPS:
         return False
     is_plain = material.metallic == 0 and material.specular == 1 and material.specular_color == (1, 1, 1)
     return is_plain and material.roughness <= _SMOOTH and material.thickness == 0 and material.ior >= 1

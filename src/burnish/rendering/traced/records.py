@@ -40,6 +40,7 @@ JOB = Struct(
     sees_through="u32",  # whether glass shows the background
     has_shadows="u32",
     traits="u32",  # their first texel
+    pane_maps="u32",  # and that of a word for each instance (see queues.py)
     ground_strength="f32",
     fades_ground="u32",  # toward the picture's border
 )

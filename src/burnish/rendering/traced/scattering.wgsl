@@ -12,7 +12,7 @@
 #slot fn is_all_specular(inputs: Inputs) -> bool
 
 // Interpolated normals can send a ray round the inside of a coarse ball for ever, which would lose its light. So after
-// this many bounces, it meets the inside of a solid as the flat facets that it has.
+// this many bounces, it meets the inside of a solid as the flat facets that it has. Its bumps stay, since they free it too.
 const SMOOTH_BOUNCES = 8u;
 
 struct PathVertex {
@@ -36,7 +36,9 @@ fn vertex_at(surface: Surface, inputs: Inputs, crossing: Crossing) -> PathVertex
     var flat = surface;
     flat.normal = surface.face_normal;
     let may_be_trapped = crossing.is_solid && !surface.is_front && path.bounces >= SMOOTH_BOUNCES;
-    let normal = select(mapped_normal(surface, inputs.normal, HAS_NORMAL_MAP), surface.face_normal, may_be_trapped);
+    var smooth_or_flat = surface;
+    smooth_or_flat.normal = select(surface.normal, surface.face_normal, may_be_trapped);
+    let normal = mapped_normal(smooth_or_flat, inputs.normal, HAS_NORMAL_MAP);
     let frame = shading_frame(surface, select(normal, reflecting_normal(flat, normal), is_all_specular(inputs)));
     var coat_normal = vec3f(0.0, 0.0, 1.0);
     if HAS_CLEARCOAT && (HAS_NORMAL_MAP || HAS_COAT_NORMAL_MAP) {

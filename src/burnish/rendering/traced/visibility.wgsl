@@ -13,7 +13,8 @@ var<private> opacity_seed: u32;
 var<private> skipped_face: vec2u = vec2u(NO_HIT);  // an instance, and 1 for its front faces or 0 for its back faces
 
 // The camera does not see the back of a single-sided surface, as at the other qualities. Light does, so none leaks.
-// A blended surface stops a ray with a chance of its opacity.
+// A blended surface stops a ray with a chance of its opacity. A path meets a blended solid whole or not at all, or
+// it would leave one that it had never entered.
 fn stops_ray(instance: u32, instance_mask: u32, triangle: u32, uv: vec2f, is_front: bool) -> bool {
     let is_culled = is_camera_ray && !is_front && (instance_mask & (MASK_DOUBLE_SIDED | MASK_VOLUME)) == 0u;
     var stops = !is_culled && !(HAS_SOLIDS && all(vec2u(instance, u32(is_front)) == skipped_face));
@@ -21,7 +22,9 @@ fn stops_ray(instance: u32, instance_mask: u32, triangle: u32, uv: vec2f, is_fro
         stops &= !is_back_of_twin(instance, instance_mask, triangle, is_front);
     }
     if HAS_ALPHA && (instance_mask & MASK_HAS_ALPHA) != 0u {
-        stops &= sequence_point(mixed(mixed(opacity_seed, instance), triangle), path.sample).x < opacity_of_hit(instance, triangle, uv);
+        let is_solid = HAS_SOLIDS && (instance_mask & MASK_VOLUME) != 0u;
+        let seed = select(mixed(mixed(opacity_seed, instance), triangle), mixed(~path.seed, instance), is_solid);
+        stops &= sequence_point(seed, path.sample).x < opacity_of_hit(instance, triangle, uv);
     }
     return stops;
 }
@@ -68,6 +71,9 @@ fn clear_share(origin: vec3f, way: vec3f, reach: f32) -> vec3f {
         let pane = surface_at_hit(hit.instance, hit.triangle, hit.uv, -direction);
         let cosine = max(dot(pane.normal, pane.view), LEAST_N_DOT_V);
         share *= traits.pane_tint * (1.0 - f_exact(cosine, max(traits.pane_ior, 1e-3) / medium_ior()));
+        if HAS_STAINED_PANES && emitter_word(job.pane_maps, hit.instance) != NO_EMITTER {
+            share *= saturate(color_map_at_hit(emitter_word(job.pane_maps, hit.instance), hit.instance, hit.triangle, hit.uv));
+        }
         start = leave_surface(pane, true, false);
     }
     return vec3f(0.0);
