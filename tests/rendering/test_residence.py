@@ -90,7 +90,14 @@ def test_the_assets_of_dropped_meshes_go():
     assert len(set(held[5:])) == 1
 
 
-@pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="the process's memory is read from /proc")
+def growth_after_30(frames):
+    statm = Path("/proc/self/statm")
+    if not statm.exists():
+        pytest.skip("the process's memory is read from /proc")
+    pages = [int(statm.read_text().split()[1]) for _ in frames]
+    return (pages[-1] - pages[30]) * mmap.PAGESIZE
+
+
 def test_a_long_stream_does_not_grow_the_process():
     lamps = [bn.PointLight(position=(x, 5, 0), shadows=False) for x in range(4)]
     area, studio = bn.AreaLight((0, 3, 0), (0, -1, 0)), bn.Environment.load("studio")
@@ -102,9 +109,14 @@ def test_a_long_stream_does_not_grow_the_process():
             scene.environment = bn.Environment(SKY) if step == 1 else studio
             yield scene, CAMERA
 
-    frames = bn.Renderer().render_frames(steps(), size=8, shadows=False)
-    pages = [int(Path("/proc/self/statm").read_text().split()[1]) for _ in frames]
-    assert (pages[-1] - pages[30]) * mmap.PAGESIZE < 16 << 20
+    assert growth_after_30(bn.Renderer().render_frames(steps(), size=8, shadows=False)) < 16 << 20
+
+
+@pytest.mark.parametrize("options", [{}, {"quality": "traced", "samples": 1}], ids=["default", "traced"])
+def test_glass_does_not_grow_the_process(options):
+    glass = bn.PbrMaterial(transmission=1, roughness=0, thickness=1)
+    scene, renderer = scene_of((bn.Box(), glass), environment=bn.Environment(SKY)), bn.Renderer()
+    assert growth_after_30(renderer.render(scene, CAMERA, size=8, **options) for _ in range(80)) < 16 << 20
 
 
 LOSING = """

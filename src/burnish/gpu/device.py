@@ -16,7 +16,7 @@ from burnish.gpu.bindings import names_reached, number_bindings
 from burnish.gpu.calls import calls, texture_region
 from burnish.gpu.commands import Commands
 from burnish.gpu.diagnostics import ShaderError
-from burnish.gpu.merged_uniforms import kernel_with_few_uniforms
+from burnish.gpu.merged_uniforms import kernel_with_merged_uniforms
 from burnish.gpu.pipeline import Kernel, Resources
 from burnish.wgsl import Source
 
@@ -52,7 +52,7 @@ class Device:
 
     def _new_kernel(self, source: Source, entry: str) -> Kernel:
         if self.adapter.inlines_uniforms_badly:
-            return kernel_with_few_uniforms(self.raw, source, entry, self.uniform)
+            return kernel_with_merged_uniforms(self.raw, source, entry, self.uniform)
         return Kernel(self.raw, source, entry)
 
     def can_bind(self, source: Source, entry: str = "main") -> bool:

@@ -1,8 +1,9 @@
-"""Keep a kernel to three uniform buffers, for Mesa 22's lavapipe.
+"""Give a kernel its uniforms in one buffer whose first words are unused, for Mesa 22's lavapipe.
 
 That driver notes which uniforms an `if` depends on, in a table that it indexes wrongly. From the fourth uniform buffer
-on it writes outside the table, and the process crashes now or later. So the smaller ones are copied into one buffer
-before each dispatch, which costs a CPU next to nothing.
+on it writes outside the table, and the process crashes now or later. It then takes the buffer's first word for the one
+that it noted, and if the shader reads that word, compiles it again at every dispatch and leaks megabytes each time.
+Copying the uniforms before each dispatch costs a CPU next to nothing.
 """
 
 import re
@@ -18,16 +19,15 @@ from burnish.wgsl import Source
 if TYPE_CHECKING:
     from burnish.gpu.commands import Commands
 
-_MOST_UNIFORMS = 3
+_UNUSED_BYTES = 16
+_MOST_BYTES = 1 << 15  # the two lists of lamps are larger, and stay apart: a uniform buffer holds only 64 KiB
 _MERGED = "merged_uniforms"
 
 
-def kernel_with_few_uniforms(device: Any, source: Source, entry: str, new_buffer: Callable[[int], Any]) -> Kernel:
+def kernel_with_merged_uniforms(device: Any, source: Source, entry: str, new_buffer: Callable[[int], Any]) -> Kernel:
     reached = names_reached(source.text, entry)
     uniforms = [each for each in number_bindings(source.text)[1] if each.space == "uniform" and each.name in reached]
-    if len(uniforms) <= _MOST_UNIFORMS:
-        return Kernel(device, source, entry)
-    return _MergingKernel(device, source, entry, uniforms, new_buffer)
+    return _MergingKernel(device, source, entry, uniforms, new_buffer) if uniforms else Kernel(device, source, entry)
 
 
 class _MergingKernel(Kernel):
@@ -41,9 +41,8 @@ class _MergingKernel(Kernel):
         self._compiled: dict[tuple[tuple[Binding, int], ...], tuple[Kernel, Any]] = {}
 
     def prepared(self, commands: "Commands", resources: Resources) -> tuple[Kernel, Resources]:
-        by_size = sorted(((each, resources[each.name].size) for each in self._uniforms), key=lambda pair: -pair[1])
-        members = tuple(by_size[_MOST_UNIFORMS - 1 :])
-        offsets = [0, *accumulate(size for _, size in members)]
+        members = tuple((each, size) for each in self._uniforms if (size := resources[each.name].size) <= _MOST_BYTES)
+        offsets = list(accumulate((size for _, size in members), initial=_UNUSED_BYTES))
         if members not in self._compiled:
             source = replace(self._source, text=_merged_text(self._source.text, members))
             self._compiled[members] = Kernel(self._device, source, self._entry), self._new_buffer(offsets[-1])
@@ -66,4 +65,5 @@ def _merged_text(text: str, members: tuple[tuple[Binding, int], ...]) -> str:
             for each in pieces[1:]
         ]
     fields = " ".join(f"@size({size}) {binding.name}: {binding.type}," for binding, size in members)
+    fields = f"@size({_UNUSED_BYTES}) unused: u32, {fields}"
     return f"{''.join(pieces)}\nstruct MergedUniforms {{ {fields} }}\n@group(0) var<uniform> {_MERGED}: MergedUniforms;"
