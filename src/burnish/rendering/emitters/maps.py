@@ -1,4 +1,4 @@
-"""The maps of emitters and window panes as texels of one table, since a kernel that samples a light cannot bind them."""
+"""The maps of emitters and panes as texels of one table, since a kernel that samples a light cannot bind them."""
 
 from functools import partial
 
