@@ -5,6 +5,9 @@ import pytest
 from simple_scenes import matte, radiance, scene_of
 
 import burnish as bn
+from burnish.ibl.sources import lift_sources
+from burnish.rendering.raster.probes.kernels import MOST_LIGHT_RAYS
+from burnish.rendering.raster.probes.light_rays import light_slots
 
 INSIDE = bn.Camera.look_at((1.2, 0.3, 1.3), (-2, -0.6, -2), fov=100)
 UNDER_THE_PANEL = bn.Camera.orthographic((0, 0.5, 0), height=4)
@@ -77,3 +80,23 @@ def test_an_area_lights_shadow_has_a_core_and_a_penumbra():
     scene = scene_of((bn.Plane(6), matte()), (bn.Plane(1), matte(0), (0, 1.5, 0)), light)
     shadowed, plain = (radiance(scene, UNDER_THE_PANEL, shadows=shadows)[16, :, 0] for shadows in (True, False))
     np.testing.assert_allclose(shadowed / plain, np.clip(np.abs(ALONG_X) - 0.5, 0, 1), atol=0.12)
+
+
+def test_a_wide_source_bounces_all_its_light():
+    """The underside of a small tile, which only the floor lights."""
+    pixels = np.zeros((64, 128, 3))
+    pixels[:8] = 10  # a disc overhead, of 22.5° radius
+    scene = scene_of((bn.Plane(60), matte(0.5)), (bn.Box((0.5, 0.02, 0.5)), matte(0.5), (0, 4, 0)))
+    scene.environment = bn.Environment(pixels)
+    underside = radiance(scene, bn.Camera.look_at((0, 3, 0.01), (0, 4, 0), fov=10))[..., 0].mean()
+    floor = 0.5 * 10 * np.sin(np.pi / 8) ** 2
+    assert underside == pytest.approx(0.5 * floor * 0.985, rel=0.02)  # the floor fills 98.5% of its view
+
+
+@pytest.mark.parametrize("most", [20, 100, 1000])
+def test_every_light_keeps_rays_when_they_do_not_all_fit(most):
+    sources = tuple(lift.source for lift in lift_sources(bn.Environment.load("studio").pixels.copy()))
+    slots = light_slots(sources, 5, 4, True, 120, 40, most)
+    lights, counts = np.unique(slots[:, :2], axis=0, return_counts=True)
+    assert len(slots) <= min(most, MOST_LIGHT_RAYS) and len(lights) == len(sources) + 6
+    assert sorted(slots[slots[:, 2] == 0, 3]) == sorted(counts)

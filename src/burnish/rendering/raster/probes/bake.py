@@ -15,7 +15,7 @@ from burnish.rendering.raster.probes.budget import Budget, brightest_emission, b
 from burnish.rendering.raster.probes.caustics import beams_for, focusing_instances
 from burnish.rendering.raster.probes.kernels import BAKE, PROBE_SET, PROBE_TEXELS, RAY_KINDS, SMOOTHINGS
 from burnish.rendering.raster.probes.layout import HEAP
-from burnish.rendering.raster.probes.light_rays import EMITTER_SHARES, light_slots
+from burnish.rendering.raster.probes.light_rays import light_slots
 from burnish.rendering.raster.probes.placement import Densities, Placements, Spacer
 from burnish.rendering.raster.rays import Rays
 from burnish.rendering.snapshot import same
@@ -91,6 +91,8 @@ class Probes:
             self._lay_out(self._spacer.densities(budget), budget)
         if not self._placements.probes:
             return NO_PROBES
+        if self._is_indoors:
+            budget = budget.indoors()
         if has_emitters:
             self._emitters.update(scene)
             has_emitters = self._emitters.count > 0
@@ -144,7 +146,7 @@ class Probes:
         if self._is_stale("placements", scene.revisions.layout, densities):
             self._placements = Placements(scene, densities)
         placements, record, floor_probes = self._placements, floor.NO_FLOOR, 0
-        self._has_tiles, self._tiles = bool(densities.floor_spacing), None
+        self._has_tiles, self._tiles, self._is_indoors = bool(densities.floor_spacing), None, densities.is_indoors
         if scene.floor is not None and self._has_tiles:
             transform, most = scene.transforms[scene.floor], _FLOOR_OVERDRAFT * budget.floor_probes
             box = scene.outlines[scene.mesh_of[scene.floor]].box
@@ -170,15 +172,18 @@ class Probes:
         """The fields of BAKE. They follow only from what motion does not change."""
         lighting, most = self._scene.lighting, self._placements.probes + _FLOOR_OVERDRAFT * budget.floor_probes
         load = max(1, self._placements.probes / (_OVERDRAFT * (budget.indoor_probes + budget.floor_probes)))
-        rays, source_rays = (max(_FEWEST_RAYS, round(each / load)) for each in (budget.rays, budget.source_rays))
+        wanted = budget.rays, budget.source_rays, budget.area_rays
+        rays, source_rays, area_rays = (max(_FEWEST_RAYS, round(each / load)) for each in wanted)
         fitting = self._device.limits["max-storage-buffer-binding-size"] // (8 * most)
         sources = tuple(lighting.environment_light.sources)
-        slots = light_slots(sources, len(lighting.lamps), len(lighting.areas), has_emitters, source_rays)[:fitting]
+        slots = light_slots(
+            sources, len(lighting.lamps), len(lighting.areas), has_emitters, source_rays, area_rays, fitting
+        )
         return {
             "rays": rays,
             "enclosed_rays": max(rays, min(round(budget.enclosed_rays / load), fitting)),
             "light_rays": len(slots),
-            "emitter_rays": EMITTER_SHARES * source_rays,
+            "emitter_rays": np.count_nonzero(slots[:, 0] == kernels.TOWARD["TOWARD_EMITTER"]),
             "floor_finish": self._placements.first_probes[self._scene.floor or 0],
             "light_slots": slots,
         }

@@ -22,15 +22,24 @@ class Budget:
     floor_probes: int
     rays: int  # over each probe's hemisphere
     enclosed_rays: int  # for a probe indoors, where a few bright directions bring all the light
-    source_rays: int  # toward the environment's sources together, and as many toward area lights
+    source_rays: int  # toward the environment's sources together
+    area_rays: int  # and toward area lights
     sweeps: int  # of radiosity; each adds a bounce to an estimate of all of them
     smoothings: int  # for probes indoors, in pairs, beyond the passes that all get
     photons: int = 1 << 15  # from small lights, by way of mirrors and solid glass
     height_weight: float = 1.0  # how much an object's height above the floor coarsens the tiles under it
 
+    def indoors(self) -> "Budget":
+        """Few rays would misjudge how much of a source a window shows, and most of a room's light has bounced."""
+        return replace(self, source_rays=3 * self.source_rays, sweeps=2 * self.sweeps)
 
-_DRAFT = Budget(3000, 6000, floor_probes=3000, rays=12, enclosed_rays=48, source_rays=12, sweeps=1, smoothings=1)
-_DEFAULT = Budget(4000, 16000, floor_probes=6000, rays=16, enclosed_rays=112, source_rays=14, sweeps=2, smoothings=1)
+
+_DRAFT = Budget(
+    3000, 6000, floor_probes=3000, rays=12, enclosed_rays=48, source_rays=12, area_rays=12, sweeps=1, smoothings=1
+)
+_DEFAULT = Budget(
+    4000, 16000, floor_probes=6000, rays=16, enclosed_rays=112, source_rays=14, area_rays=14, sweeps=2, smoothings=1
+)
 _HIGH = Budget(
     30000,
     50000,
@@ -38,6 +47,7 @@ _HIGH = Budget(
     rays=48,
     enclosed_rays=192,
     source_rays=40,
+    area_rays=40,
     sweeps=3,
     smoothings=3,
     photons=1 << 19,

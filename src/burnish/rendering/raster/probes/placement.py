@@ -54,6 +54,7 @@ class Densities:
     steps: bytes  # N×3 int16
     extents: bytes  # N×2 float32: each instance's spacing and area, rounded so that turning it changes neither
     floor_spacing: float  # of its finest tiles; 0 if it has none
+    is_indoors: bool
 
 
 class Spacer:
@@ -68,7 +69,7 @@ class Spacer:
         sides = 1 + (scene.masks & MASKS["MASK_DOUBLE_SIDED"] > 0)
         self._areas = np.array(areas)[scene.mesh_of] * sides[:, None]
         self._scales = np.empty(0)
-        self._chosen: tuple[object, Densities] = None, Densities(b"", b"", 0)
+        self._chosen: tuple[object, Densities] = None, Densities(b"", b"", 0, False)
 
     def densities(self, budget: Budget) -> Densities:
         scene, floor = self._scene, self._scene.floor
@@ -84,8 +85,7 @@ class Spacer:
             # The parts of one model overlap. Its own outline is the better measure then.
             shaded = _stepped(min(float(own), 2 * scene.focus_size**2), 1)
         if self._chosen[0] != (facts := (budget, floor, shaded, self._is_enclosing())):
-            probes = budget.indoor_probes if facts[-1] else min(max(budget.probes, self._detail), 2 * budget.probes)
-            self._chosen = facts, self._choose(scales, shaded, probes, budget.floor_probes)
+            self._chosen = facts, self._choose(scales, shaded, budget, is_indoors=facts[-1])
         return self._chosen[1]
 
     def _areas_at(self, scales: np.ndarray) -> np.ndarray:
@@ -101,8 +101,9 @@ class Spacer:
         x, y, z = (high - low for low, high in zip(*box_round(scene.boxes[large]), strict=True))
         return bool(self._surfaces[large].sum() > _ENCLOSING * 2 * (x * y + y * z + z * x))
 
-    def _choose(self, scales: np.ndarray, shaded: float, probes: int, floor_probes: int) -> Densities:
-        floor = self._scene.floor
+    def _choose(self, scales: np.ndarray, shaded: float, budget: Budget, is_indoors: bool) -> Densities:
+        floor, floor_probes = self._scene.floor, budget.floor_probes
+        probes = budget.indoor_probes if is_indoors else min(max(budget.probes, self._detail), 2 * budget.probes)
         scales = np.maximum(scales, np.maximum(_THINNEST * scales.max(1, keepdims=True), 1e-150))
         areas = self._areas_at(scales)
         of_objects = areas.sum() if floor is None else np.delete(areas, floor).sum()
@@ -117,7 +118,7 @@ class Spacer:
             [(np.log2(scales) - steps / DENSITY_STEPS).max(1), np.log2(np.maximum(areas, 1e-30))]
         )
         extents = np.exp2(np.round(logarithms + 0.00137, 2).clip(-99, 99)).astype(np.float32)
-        return Densities(steps.astype(np.int16).tobytes(), extents.tobytes(), tiled)
+        return Densities(steps.astype(np.int16).tobytes(), extents.tobytes(), tiled, is_indoors)
 
 
 _NONE = -32768

@@ -121,7 +121,8 @@ fn gather_direct(thread: Thread) {
     for (var ray = first_ray(thread); ray < rays; ray += TEAM) {
         let result = ray_results[ray_slot(probe, ray)];
         let cosine = ray_cosine(result.x, shift, ray, rays);
-        let radiance = vec4f(environment_radiance(frame * ray_direction(shift, ray, rays), PI / f32(rays)), 1.0) * cosine;
+        // Neighbours' rays fill the gaps between these, so any more blur would only spread the sky behind what blocks it.
+        let radiance = vec4f(environment_radiance(frame * ray_direction(shift, ray, rays), PI / f32(rays * surfel.colors)), 1.0) * cosine;
         sky += radiance;
         if is_hit(result.x) {
             emitted += unpack_light(result.y) * cosine;

@@ -38,7 +38,9 @@ fn light_ray(surfel: Surfel, slot: vec4u) -> LightRay {
     let u = vec2f((f32(slot.z) + shift.x) / count, fract(f32(slot.z) * 0.618034 + shift.y));
     if slot.x == TOWARD_SOURCE {
         let direction = source_point(slot.y, slot.w * surfel.color + slot.z);
-        return LightRay(direction, 1e30, environment_source(slot.y).irradiance / (PI * count));
+        let source = environment_source(slot.y);
+        let mean_cosine = 0.5 + 0.5 * cos(source.radius);  // its irradiance counts that, and so will each ray
+        return LightRay(direction, 1e30, source.irradiance / (PI * count * mean_cosine));
     }
     if LAMPS_COUNTED > 0u && slot.x == TOWARD_LAMP {
         // With more lamps than rays, a ray stands for several.
