@@ -33,8 +33,9 @@ fn on_floor(index: u32) -> Surfel {
     let position = tiled.corner + (tiled.across.xyz * place.x + tiled.along.xyz * place.y) * (tiled.side * tiled.side);
     let spacing = cell * tiled.side;
     // Counted from the world's origin, so that a probe keeps its colour whatever the root is.
-    let number = vec2i(round((place - vec2f(tiled.across.w, tiled.along.w)) / cell)) % 3 + 3;
-    let color = u32(number.x % 3 + 3 * (number.y % 3));
+    let number = round((place - vec2f(tiled.across.w, tiled.along.w)) / cell);
+    let thirds = vec2u(3.0 * fract((number + 0.5) / 3.0));  // OpenGL leaves the remainder of a negative integer undefined
+    let color = thirds.x + 3u * thirds.y;
     return Surfel(position + tiled.normal * (0.002 * spacing), normal_word_of(tiled.normal), tiled.normal, spacing, color, 9u, tiled.instance, false);
 }
 
