@@ -94,6 +94,13 @@ def test_denoising_brings_a_noisy_picture_closer(monkeypatch):
         traced(scene, CAMERA, denoise=True)
 
 
+@pytest.mark.parametrize("size", [1, 2, (24, 1)], ids=str)
+def test_denoising_keeps_the_light_of_a_narrow_picture(size):
+    scene = scene_of((quad(-99, 99, -9, 9), matte(0.5)), environment=patchy_sky())
+    noisy, clean = (traced(scene, FRONT, size, 16, denoise=denoise)[..., :3] for denoise in (False, True))
+    assert clean.mean() == pytest.approx(noisy.mean(), rel=0.05)
+
+
 def test_denoising_keeps_a_clean_outline_and_smooths_a_blurred_one():
     scene = scene_of((quad(0.03, 9, -9, 9), matte(0.5)), environment=patchy_sky())
     sharp, clean = (traced(scene, FRONT, 32, 256, denoise=denoise) for denoise in (False, True))

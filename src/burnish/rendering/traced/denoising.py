@@ -11,6 +11,7 @@ _CLEAN_FROM = 128  # samples, with which the guides have no noise to speak of
 _LEAST_COVERAGE = 1e-3
 _OUTLINE_SHARE = 0.4  # of the pixels round one, the most that a sharp outline makes noisy
 _PADDING = 3  # pixels
+_LEAST_SIDE = 16  # pixels; the denoiser darkens a narrower picture
 _OWN_ERROR = 0.05  # roughly how much the denoiser changes a textured picture that has no noise
 _OWN_COVERAGE_ERROR = 0.01
 
@@ -27,9 +28,11 @@ def denoiser() -> Any:
 
 def denoised(light: np.ndarray, *guides: np.ndarray, are_clean: bool = False) -> np.ndarray:
     """All are H×W×3. The guides are an anti-aliased albedo and normal, which tell the denoiser detail from noise."""
-    pictures = [np.ascontiguousarray(each, np.float32) for each in (light, *guides)]
+    height, width = light.shape[:2]
+    margins = (0, max(_LEAST_SIDE - height, 0)), (0, max(_LEAST_SIDE - width, 0)), (0, 0)
+    pictures = [np.pad(np.ascontiguousarray(each, np.float32), margins, "symmetric") for each in (light, *guides)]
     with _one_at_a_time:
-        return np.maximum(denoiser().denoise(*pictures, hdr=True, clean_aux=are_clean), 0)
+        return np.maximum(denoiser().denoise(*pictures, hdr=True, clean_aux=are_clean)[:height, :width], 0)
 
 
 class SurfaceDenoiser:
