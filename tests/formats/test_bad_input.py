@@ -10,6 +10,7 @@ import pytest
 from gltf_builder import QUAD, TRIANGLE, colored, encoded
 
 import burnish as bn
+from burnish.files import write_bytes
 from burnish.formats import MODEL_SUFFIXES, limits
 
 LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n"
@@ -155,6 +156,15 @@ def test_files_outside_the_folder_need_permission(gltf, load, tmp_path, uri):
     assert load("inner/model.glb").objects[0].material.base_color_map is None
     with pytest.raises(bn.BurnishError, match=r"outside the model's folder.*--root.*--allow-outside"):
         load("inner/model.glb", strict=True)
+
+
+def test_an_image_that_only_another_variant_would_read_is_not_written_over(gltf, load, tmp_path):
+    (tmp_path / "blue paint.png").write_bytes(encoded([[7]]))
+    gltf.shape()
+    gltf.texture("blue%20paint.png")
+    load()
+    with pytest.raises(bn.BurnishError, match="Choose another output"):
+        write_bytes(tmp_path / "blue paint.png", b"")
 
 
 @pytest.mark.parametrize("uri", ["https://models.invalid/a.bin", "//models.invalid/a.bin", r"\\models.invalid\a.bin"])

@@ -42,6 +42,7 @@ SQUARES = {
     "weights.obj": CORNERS.replace("\n", " 1\nv ").join(["v ", "0 0 0\nf 1 2 3 4\n"]),
     "folder.obj": f"# saved in C:\\art\\\n{SQUARE}lod 1\nf 1 2 \\ \n3 4\n\x1a",
     "joined.obj": f"{SQUARE}f 1 2 3\n\ufeff{SQUARE}f 5 7 8\n",
+    "terminated.obj": f"# Exporter 1.0\0\r\n{SQUARE}g Box01\0\nf 1 2 3 4\n",
     "wrapped.ply": square_ply("3\n0 1 2\n3\n0 2 3\n"),
     "remarks.ply": square_ply("comment faces\n3 0 1 2 # first\n\n3 0 2 3\n\0"),
     "strips.ply": square_ply("4 1 2 0 3\n", "element tristrips 1", "property list int int vertex_indices"),
@@ -69,6 +70,11 @@ def test_spellings_of_a_square(load_bytes, name):
         ("a.obj", f"{SQUARE}f 1 2 3 4\ncstype bspline\nsurf 0 1 0 1 1 2 3 4\nend\n", "NURBS"),
         ("a.obj", SQUARE + rows("v", CLOUD) + "f 1 2 3\nf 1 3 4", "no face uses 40"),
         ("a.ply", square_ply("3 0 1 2 9 9\n3 0 2 3\n"), "1 face rows, from line 14 on, are longer"),
+        (
+            "a.ply",
+            square_ply(f"4 0 1 2 3 12{' 1 0 0' * 4}\n", "element face 1", FACES, "property list uchar float color"),
+            "colours on the corners",
+        ),
         ("a.stl", binary_stl(b"", 0, 0, 0), "all are read"),
     ],
 )
@@ -82,6 +88,7 @@ def test_flawed_squares_load_with_the_cause(load_bytes, name, data, said):
     ("name", "data", "said"),
     [
         ("a.obj", f"{SQUARE}cstype bspline\nsurf 0 1 0 1 1 2 3 4\nend\n", "NURBS.*polygon mesh"),
+        ("a.obj", f"{SQUARE}f 1 2 3\n\0\0\0\0\nf 1 3 4\n", "binary"),
         ("a.obj", f"{SQUARE}f 0 1 2\n", "OBJ counts from 1"),
         ("a.obj", f"{SQUARE}f 1 2 2.5\n", "line 10: 2.5 is not a whole number"),
         ("a.ply", square_ply("3 0 1\n3 0 2 3 1\n"), "line 14 is cut short"),

@@ -1,5 +1,8 @@
 """MTL, as its specification and its exporters write it, and where a model's other files are found."""
 
+import os
+import sys
+
 import numpy as np
 import pytest
 from gltf_builder import encoded
@@ -63,6 +66,14 @@ def test_blender_is_known_by_its_order_where_a_map_replaces_a_number(load_materi
     assert (m.roughness, m.metallic) == pytest.approx((0.8, 1))
 
 
+def test_blender_is_known_by_its_order_where_maps_replace_roughness_and_metallic(load_material):
+    maps = "map_Ns my maps/r 1.png\nmap_refl my maps/m 1.png"
+    m, warnings = load_material(
+        f"Kd .9 .5 .2\nKs .5 .5 .5\nKe 0 0 0\nNi 1.5\nd 1\nillum 2\n{maps}", r=[[204]], m=[[51]]
+    )
+    assert (m.metallic_roughness_map.pixels[0, 0, 1:].tolist(), warnings) == ([204, 51], [])
+
+
 def test_blenders_maps_and_pbr_extension(load_material):
     text = "Pc 4\nPcr 0.03\nTf 1 1 1\nmap_Ns my maps/r 1.png\nrefl my maps/m 1.png"
     m, warnings = load_material(text, BLENDER, r=[[204]], m=[[51]])
@@ -103,6 +114,7 @@ def test_spellings_of_a_maps_name(load_material, name):
     [
         ("d 0", "hide the whole model"),
         ("Kd 0,5 0 0", "not a comma"),
+        ("Kd 1 0", "one number or three"),
         ("d 1\nnewmtl old oak", "more than once"),
         ("map_Ka a.png", "no `map_Kd`"),
     ],
@@ -166,6 +178,24 @@ def test_a_texture_outside_the_root_is_unread_but_protected(load_among, tmp_path
     assert read_as(tmp_path / "t.png") and read_as(tmp_path / "shoe/meshes/a.mtl")
     with pytest.raises(bn.BurnishError, match="root must be a folder"):
         load_among("t.png", [], root=tmp_path / "t.png")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no file names that are not Unicode")
+def test_a_maps_name_may_hold_the_byte_of_a_backslash(load_bytes, tmp_path):
+    name = "表示.png".encode("cp932")
+    (tmp_path / os.fsdecode(name)).write_bytes(encoded([[7]]))
+    (tmp_path / "a.mtl").write_bytes(b"newmtl a\nmap_Kd %b\n" % name)
+    (item,) = load_bytes("a.obj", f"mtllib a.mtl\n{SQUARE}usemtl a\nf 1/1 2/2 3/3\n", strict=True).objects
+    assert item.material.base_color_map.pixels.item() == 7
+
+
+@pytest.mark.parametrize("image", ["t.png", "wood/t.png"])
+def test_a_library_in_its_own_folder_finds_maps_from_the_models(load_bytes, tmp_path, image):
+    for name, data in {image: encoded([[7]]), "libraries/a.mtl": f"newmtl a\nmap_Kd {image}\n".encode()}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(data)
+    (item,) = load_bytes("a.obj", f"mtllib libraries/a.mtl\n{SQUARE}usemtl a\nf 1/1 2/2 3/3\n").objects
+    assert item.material.base_color_map.pixels.item() == 7
 
 
 def test_maps_need_uvs(load_among):

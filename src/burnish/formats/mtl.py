@@ -16,7 +16,8 @@ from burnish.formats.text import printable
 from burnish.scene import Material, Mesh
 
 _FACTORS = {"ni": "ior", "pr": "roughness", "pm": "metallic", "pc": "clearcoat", "pcr": "clearcoat_roughness"}
-_NUMERIC = {"ka", "kd", "ks", "ke", "ns", "d", "tr", "tf", "illum", "ps", "aniso", "anisor", *_FACTORS}
+_COLORS = {"ka", "kd", "ks", "ke", "tf", "ps"}
+_NUMERIC = {"ns", "d", "tr", "illum", "aniso", "anisor", *_COLORS, *_FACTORS}
 _WITHOUT_EFFECT = {"map_ka", "sharpness", "map_aat"}  # for other lighting; exporters write them by rote
 _BLENDER_MAPS = {"map_ns": "map_pr", "map_refl": "map_pm"}
 _NO_MATERIAL = ("", "(null)", "null", "none", "default")
@@ -136,7 +137,10 @@ class Library:
         given = {}
         for keyword in sorted(_NUMERIC & definition.statements.keys()):
             try:
-                given[keyword] = (numbers(definition.statements[keyword].removeprefix("-halo")) * 3)[:3]
+                values = numbers(definition.statements[keyword].removeprefix("-halo"))
+                if len(values) == 2 and keyword in _COLORS:
+                    raise BurnishError("a colour needs one number or three")
+                given[keyword] = (values * 3)[:3]
             except BurnishError as error:
                 self._source.warn(f"{keyword}: {error}", "it is ignored")
         return given

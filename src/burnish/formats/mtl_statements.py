@@ -34,7 +34,8 @@ class Definition:
     def is_from_blender(self) -> bool:
         """Blender gives several statements meanings of its own. No other exporter writes them in its order."""
         given = self.statements  # it leaves out a number that a map replaces
-        order = [each for each in _BLENDER_ORDER if each in given or each == "ka" or f"map_{each}" not in given]
+        maps = {each: "map_refl" if each == "ka" else f"map_{each}" for each in _BLENDER_ORDER}
+        order = [each for each in _BLENDER_ORDER if each in given or maps[each] not in given]
         return self.has_blender_header or list(given)[: len(order)] == order
 
 

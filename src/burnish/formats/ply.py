@@ -111,6 +111,8 @@ def _faces(source: Source, face: Element, vertices: Arrays) -> Iterator[tuple[Co
     if not len(corners):
         return
     columns = _painted(_surface(vertices, indices[corners]), face, polygons)
+    if "color" in face.sizes:
+        source.warn("colours on the corners of faces are not supported", "they are ignored")
     if "texcoord" in face.sizes and face.sizes["texcoord"].any():
         has_uvs = face.sizes["texcoord"] > 0
         if np.array_equal(face.sizes["texcoord"], 2 * sizes * has_uvs):

@@ -76,7 +76,8 @@ class Source:
 
     def find(self, *spellings: str, beside: Path | None = None) -> Path:
         """The file that the model names, allowing for another system's separators, letter case and folders."""
-        names = [_with_slashes(name) for name in spellings]
+        # As written too: in Shift-JIS, GBK and Big5, the second byte of a letter may be that of a backslash.
+        names = list(dict.fromkeys([*map(_with_slashes, spellings), *spellings]))
         name, start = names[0], beside or self.folder
         if "\0" in name or not name:
             raise MissingFileError(f"{name!r} is not a file name")
@@ -89,7 +90,8 @@ class Source:
         for path in exact:
             if self._may_read(path):
                 return _real(path)
-        for path in self._search.candidates(name, start):
+        starts = dict.fromkeys([start, self.folder])  # an MTL in a folder of its own may name its maps from the OBJ's
+        for path in (path for each in starts for path in self._search.candidates(name, each)):
             note_read(path)
             if self._may_read(path):
                 self.warn(f"there is no file {name!r} to read", f"{os.path.relpath(path, start)!r} is used")

@@ -20,6 +20,8 @@ def plain_text(data: bytes) -> bytes:
         text = text.replace(b"\xef\xbb\xbf", b"")  # files that were joined have one in the middle
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\0" in text:
+        text = text.replace(b"\0\n", b"\n")  # a name that was written with the end of its C string
     # A rare byte is found far more quickly than a pair that starts with a common one.
     has_nan = re.search(rb"#(?<=\.#)", text) or (b"(" in text and b"nan(" in text)
     return _WINDOWS_NAN.sub(b"nan", text) if has_nan else text

@@ -19,6 +19,9 @@ class Textures:
         self._document, self._gltf, self._source, self._pool = document, document.gltf, document.source, pool
         self._keys: dict[schema.Image, int | None] = {}  # the pool's key for each image, None for a missing one
         self._textures: dict[tuple[Any, ...], Texture] = {}
+        for image in self._gltf.images:  # those of another variant or scene are never read
+            if image.uri and image.uri[:5].lower() != "data:":
+                self._source.protect(spellings(image.uri)[0], self._source.folder)
 
     def request(self, info: schema.TextureInfo) -> None:
         """Have the texture's image decoded in the background."""
