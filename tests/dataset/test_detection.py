@@ -214,6 +214,11 @@ def test_things_that_cannot_fit_fail_with_nothing_written(tmp_path):
     assert "200 things cannot fit" in reason and contents(tmp_path / "out").keys() == {"dataset.json", "manifest.jsonl"}
 
 
+def test_trellis_refuses_a_random_patch(tmp_path):
+    (reason,) = bn.make_dataset(ROOT / "examples/tabletop.toml", tmp_path, format="trellis", **QUICK).failed.values()
+    assert "one normalised mesh" in reason and contents(tmp_path).keys() == {"dataset.json", "manifest.jsonl"}
+
+
 @pytest.mark.parametrize("format", ["bop", "coco", "trellis", "zero123"])
 def test_dask_and_shards_write_the_files_of_one_run(tmp_path, format, scheduler):
     inputs, settings = [shelf(), *write_boxes(tmp_path / "in", "box")], QUICK | {"format": format}

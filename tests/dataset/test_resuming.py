@@ -22,6 +22,10 @@ def counts(*arguments, **settings):
     return summary.ok, summary.skipped
 
 
+def move_and_link(old, new):
+    old.symlink_to(shutil.move(old, new))
+
+
 @pytest.mark.parametrize(
     ("change", "old", "new", "models", "views"),
     [
@@ -29,6 +33,7 @@ def counts(*arguments, **settings):
         (shutil.copytree, "one", "two", "two/models", "two/views"),
         (shutil.move, "one/models", "elsewhere", "elsewhere", "one/views"),
         (shutil.move, "one/views", "elsewhere", "one/models", "elsewhere"),
+        (move_and_link, "one/models", "elsewhere", "elsewhere", "one/views"),
     ],
 )
 def test_a_moved_project_goes_on(tmp_path, change, old, new, models, views):
@@ -41,6 +46,15 @@ def test_a_moved_project_goes_on(tmp_path, change, old, new, models, views):
     after = read_manifest(tmp_path / views)
     for name, row in before.items():
         assert after[name]["source"] == str(tmp_path / models / Path(row["source"]).parent.name / "model.glb")
+
+
+def test_a_failed_model_that_was_moved_and_mended_keeps_its_row(tmp_path):
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old/a.glb").write_text("cut")
+    assert bn.make_dataset(tmp_path / "old", tmp_path / "views", **QUICK).failed
+    write_boxes((tmp_path / "old").rename(tmp_path / "new"), "a")
+    assert counts(tmp_path / "new", tmp_path / "views") == (1, 0)
+    assert {name: row["status"] for name, row in read_manifest(tmp_path / "views").items()} == {"a": "ok"}
 
 
 def test_another_model_of_the_same_name_is_no_move(tmp_path):

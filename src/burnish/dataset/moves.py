@@ -31,7 +31,7 @@ def fingerprint(source: str) -> str | None:
 
 def find_moves(rows: Iterable[Row], sources: Mapping[str, Reading], dataset: Path) -> dict[str, str]:
     """The new path of each of the manifest's sources that has moved: the one whose end is most like its own."""
-    known = {row["source"]: row for row in rows}
+    known = {row["source"]: row for row in sorted(rows, key=lambda row: bool(row["output"]))}  # a finished part, if any
     lost = sorted((_backwards(path), path) for path in known.keys() - sources.keys())
     matches = []
     for new in sources.keys() - known.keys() if lost else ():
@@ -51,9 +51,10 @@ def _has_moved(row: Row, new: str, reading: Reading, common: int, dataset: Path)
     """Collections give thousands of models one file name, so that alone is no proof."""
     old_home, new_home = (Path(*PurePath(path).parts[:-common]) for path in (row["source"], new))
     is_with_dataset = dataset.is_relative_to(new_home)
-    if Path(row["source"]).exists():  # then only a copy of the whole project counts
-        return is_with_dataset and (old_home / dataset.relative_to(new_home) / DESCRIPTION).exists()
-    if is_with_dataset:
+    if (old := Path(row["source"])).exists():  # then only a link that was left behind counts, or a copied project
+        is_copy = is_with_dataset and (old_home / dataset.relative_to(new_home) / DESCRIPTION).exists()
+        return is_copy or (Path(new).exists() and old.samefile(new))
+    if is_with_dataset or not row["output"]:  # a failed model may have been mended, and has nothing to lose
         return True
     if row.get("fingerprint"):
         return row["fingerprint"] == fingerprint(new)

@@ -15,7 +15,8 @@ from burnish.dataset.layouts.meshes import merged
 from burnish.dataset.layouts.ply import encode_ply
 from burnish.dataset.manifest import Row
 from burnish.dataset.settings import Settings
-from burnish.dataset.staging import Shot
+from burnish.dataset.staging import Shot, Stage
+from burnish.errors import BurnishError
 from burnish.rendering import Frame, Renderer
 
 # The columns that TRELLIS's later steps read, with their values for a model that has only been rendered.
@@ -37,6 +38,11 @@ class _Numbered(FolderLayout):
 
 class Trellis(_Numbered):
     top_files = ("metadata.csv",)
+
+    def __init__(self, place: Path, stage: Stage, settings: Settings) -> None:
+        if stage.job.reading.is_random:
+            raise BurnishError("the trellis format holds one normalised mesh, but a random patch is many scenes")
+        super().__init__(place, stage, settings)
 
     @staticmethod
     def output(job: Job, settings: Settings) -> str:
