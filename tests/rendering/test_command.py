@@ -104,3 +104,12 @@ def test_a_models_warnings_are_shown_though_the_device_opens_meanwhile(model, tm
     model.write_text(f"mtllib gone.mtl\n{model.read_text()}")
     done = command("render", model, "--env", "none", "--camera", "7", "-o", tmp_path / "a.png")
     assert done.returncode == 1 and done.stderr.startswith("warning:") and "gone.mtl" in done.stderr
+
+
+def test_output_that_nobody_reads_ends_the_command_quietly(model):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "wb") as pipe:
+        words = [sys.executable, "-m", "burnish", "info", model]
+        done = subprocess.run(words, stdout=pipe, stderr=subprocess.PIPE, timeout=200)
+    assert (done.returncode, done.stderr) == (141, b"")

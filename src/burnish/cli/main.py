@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import re
 import sys
 import warnings
@@ -60,10 +61,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         warnings.showwarning = _show_warning
         try:
             arguments = _parser(words[0]).parse_args(words)
-            return arguments.run(arguments) or 0
+            status = arguments.run(arguments) or 0
+            print(end="", flush=True)  # so that a closed pipe shows here
+            return status
         except BurnishError as error:
             print(f"error: {error}", file=sys.stderr)
             return 1
+        except BrokenPipeError:  # as after `| head`. Python flushes again as it exits
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
         except KeyboardInterrupt:
             print("interrupted", file=sys.stderr)
             return 130
