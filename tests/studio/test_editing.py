@@ -147,3 +147,9 @@ def test_a_patch_sees_each_kind_of_file_appear_and_change(tab, patch_file, root,
     assert tab.event()["patch"]["error"] is None
     (root / name).write_bytes(b"")
     assert tab.event()["patch"]["error"]["node"] == "late"
+
+
+def test_a_name_that_is_not_unicode_does_not_end_the_tab(tab, root):
+    (root / "names").mkdir()
+    (root / "names" / "caf\udce9.png").touch()  # as an archive in Latin-1 leaves it
+    assert tab("files", under="names") == [{"name": "caf?.png", "kind": "image"}]

@@ -156,7 +156,10 @@ class Tab:
     async def _send(self, message: dict[str, Any]) -> None:
         result = message.get("result")
         file = result.pop("file", None) if isinstance(result, dict) else None
-        text = msgspec.json.encode(message)
+        try:
+            text = msgspec.json.encode(message)
+        except UnicodeEncodeError:
+            text = msgspec.json.encode(_legible(msgspec.to_builtins(message)))
         with suppress(ConnectionError):  # the tab has closed
             if file is None:
                 await self._socket.send_frame(text, WSMsgType.TEXT)
@@ -179,3 +182,12 @@ class Tab:
             await self._send({"event": "environment", "result": None})
         for model in await self._brdf.reload_saved():
             await self._send({"event": "model", "result": model})
+
+
+def _legible(value: Any) -> Any:
+    """With `?` for what UTF-8 cannot hold, which a name on disk or in a model may have."""
+    if isinstance(value, dict):
+        return {_legible(key): _legible(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_legible(item) for item in value]
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
