@@ -231,3 +231,16 @@ def test_a_thin_lobe_has_one_ridge(tab):
 )
 def test_idle_parameters(model, values, idle):
     assert set(idle_parameters(bn.Brdf(model, **values))) == idle
+
+
+@pytest.mark.parametrize(
+    ("values", "tint"),
+    [
+        ({"transmission": 1}, "base_color"),
+        ({"transmission": 1, "roughness": 0}, "base_color"),
+        ({"diffuse_transmission": 1}, "diffuse_transmission_color"),
+    ],
+)
+def test_what_tints_only_the_light_that_passes_through_is_not_idle(values, tint):
+    idle = idle_parameters(bn.Brdf("pbr", **values))
+    assert tint not in idle and "clearcoat_roughness" in idle

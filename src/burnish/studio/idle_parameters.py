@@ -17,12 +17,15 @@ def idle_parameters(brdf: Brdf) -> list[str]:
     lights = direction(random.uniform(0, 88, _PAIRS), random.uniform(0, 360, _PAIRS))
     halves = direction(60 * random.random(_PAIRS) ** 4, random.uniform(0, 360, _PAIRS))  # many within a sharp highlight
     views = reflected(lights, halves)
-    views = np.stack([views, views * (1, 1, -1)])  # and through the surface
-    now = brdf.evaluate(lights, views)
+
+    def scattering(one: Brdf) -> np.ndarray:
+        sharp = one.delta_lobes(lights)
+        return np.stack([*one.evaluate([lights, lights * (1, 1, -1)], views), sharp.reflected, sharp.transmitted])
+
+    now = scattering(brdf)
 
     def is_same(name: str, value: Any) -> bool:
-        other = Brdf(brdf.model, **brdf.values | {name: value})
-        return np.allclose(other.evaluate(lights, views), now, 1e-4, 1e-7, equal_nan=True)
+        return np.allclose(scattering(Brdf(brdf.model, **brdf.values | {name: value})), now, 1e-4, 1e-7, equal_nan=True)
 
     return [name for name, each in brdf.model.parameters.items() if all(is_same(name, value) for value in _tried(each))]
 
