@@ -107,6 +107,12 @@ def test_overlaid_albedos_show_each_channel():
     assert [line.get_ydata()[0] for line in axes.lines[:4]] == pytest.approx([1, 0.5, 0.25, 0.1], rel=1e-3)
 
 
+def test_a_matte_lobe_is_drawn_whole():
+    pixels = pixels_of(bn.Brdf("lambert").plot("lobe")._repr_png_())
+    heights = (pixels[..., 2] - pixels[..., 0] > 40).sum(axis=0)
+    assert heights[heights > 0][[0, -1]].max() < heights.max() / 4  # a dome that is cut off ends in walls
+
+
 def test_two_versions_of_a_model_are_told_apart():
     (legend,) = bn.Brdf(MATTE).plot("cartesian", against=bn.Brdf(MATTE.replace("1.0", "0.5"))).legends
     assert [text.get_text() for text in legend.texts] == ["custom 1", "custom 2"]

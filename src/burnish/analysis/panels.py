@@ -191,7 +191,7 @@ def lobe(axes: Any, drawn: Sequence[Series], setup: Setup) -> None:
     surface = {"color": series.style["color"], "linewidth": 0, "antialiased": False, "rasterized": True, "zorder": 2}
     for (views, _), radius in zip(grids, radii, strict=True):
         points = views * radius[..., None] / (peak or 1)
-        axes.plot_surface(*np.moveaxis(points, -1, 0), rstride=1, cstride=1, **surface)
+        axes.plot_surface(*np.moveaxis(points, -1, 0), rstride=1, cstride=1, clip_on=False, **surface)
     for angle, share in _deltas(series.brdf, setup):
         tip = 0.9 * direction(-angle, setup.azimuth)
         axes.plot(*np.stack([0 * tip, tip]).T, zorder=3, color=series.style["color"])
