@@ -70,7 +70,10 @@ def _put_in_place(folder: Folder, staged: Path, names: list[Path]) -> dict[str, 
 
 
 def _put_in_new_home(folder: Folder, staged: Path, names: list[Path]) -> dict[str, Any]:
-    """The main file: a patch before the models that it uses, and a model before its textures. Then the `others`."""
+    """The main file: a patch before the models that it uses, and a model before its textures.
+
+    Then the `others` that could be opened, and the `strays` that are of no known kind.
+    """
     usable = [name for name in names if kind_of(name)]
     usable = [name for name in usable if kind_of(name) != "patch" or _is_patch(staged / name)] or usable
     if not usable:
@@ -79,7 +82,7 @@ def _put_in_new_home(folder: Folder, staged: Path, names: list[Path]) -> dict[st
     home = _new_home(folder, usable[0].stem)
     staged.rename(home)
     main, *others = ({"name": folder.name(home / name), "kind": kind_of(name)} for name in usable)
-    return {**main, "others": others}
+    return {**main, "others": others, "strays": [name.as_posix() for name in names if not kind_of(name)]}
 
 
 def _is_patch(path: Path) -> bool:

@@ -3,7 +3,7 @@
 import stat
 
 import pytest
-from studio_helpers import MIDDLE, MODEL, differing, save_outside
+from studio_helpers import MIDDLE, MODEL, differing, model_with_everything, save_outside
 
 from burnish.patch import Patch
 
@@ -94,6 +94,56 @@ def test_changed_materials_are_not_dropped_unasked(visit):
         page.press_button("Cancel")
     page.show("Scene")
     expect(page.get_by_role("button", name="Gold")).to_have_attribute("aria-pressed", "true")
+
+
+def test_work_that_is_out_of_sight_or_off_the_disk_is_not_dropped_unasked(visit, patch_file, root):
+    page = opened(visit, patch_file)
+    patch_file.unlink()
+    expect(page.locator(".banners")).to_contain_text("could not be reloaded")
+    page.open(model_with_everything(root / "two scenes.glb").name)
+    expect(page.locator("dialog.question")).to_contain_text("no longer in its file")
+    page.press_button("Discard")
+
+    scenes = page.get_by_role("combobox", name="Scene", exact=True)
+    scenes.select_option(label="Pair")
+    page.press_button("spike")
+    page.press_button("Gold")
+    scenes.select_option(index=0)
+    expect(page.locator(".objects button")).to_have_text(["card"])
+    page.open("wedge.obj")
+    expect(page.locator("dialog.question")).to_contain_text("Materials that you changed")
+
+
+def test_controls_go_back_while_the_studio_is_away(visit, restartable):
+    page = visit("brdf", restartable.start())
+    page.slider("X roughness").wait_for()
+    page.show("Scene")
+    page.press_button("out[0]")
+    page.type_figure("Roughness", 0.7)
+    page.get_by_role("button", name="Revert").wait_for()
+    restartable.stop()
+    expect(page.locator("#link")).to_contain_text("Cut off")
+    page.hold_notices()
+    page.drop({"late.obj": b""})
+    notice, banner = (page.locator(each).bounding_box() for each in (".notice.refusal", "#link"))
+    assert notice["y"] >= banner["y"] + banner["height"]
+
+    page.type_figure("Roughness", 0.1)
+    expect_figure(page, "Roughness", 0.7)
+    page.get_by_role("switch", name="Show out[0]").click()
+    expect(page.get_by_role("switch", name="Show out[0]")).to_be_checked()
+    page.show("BRDF")
+    page.get_by_role("combobox", name="Model").select_option("phong")
+    expect(page.get_by_role("combobox", name="Model")).to_have_value("kurt")
+
+
+def test_a_figure_is_taken_whole_or_refused(visit):
+    page = visit("brdf")
+    page.type_figure("Light altitude", "12,5 °")
+    for typed in ("1/3", "20 30", " "):
+        page.type_figure("Light altitude", typed)
+        page.expect_notice("refusal", f"“{typed}” is not a number")
+        expect_figure(page, "Light altitude", 12.5)
 
 
 def test_typing_loses_neither_the_figure_nor_the_node_nor_the_files_form(visit, patch_file):

@@ -139,6 +139,7 @@ def test_every_view_can_be_seen_and_read(visit, width):
     page = visit("scene")
     page.set_viewport_size({"width": width, "height": 760})
     page.press_button("out[0]")
+    page.locator(".material summary").click()
     page.press_button("Light")
     for view, parts in {"Scene": [], "Patch": [".sheet"], "BRDF": [".lobes", ".polar .plot", ".albedo .plot"]}.items():
         page.show(view)
@@ -149,3 +150,14 @@ def test_every_view_can_be_seen_and_read(visit, width):
             box = page.locator(f"main > :not([hidden]) {part}").bounding_box()
             assert box["width"] > 200 and box["height"] > 100 and 0 <= box["x"] <= width + 1 - box["width"], part
         assert page.evaluate(FAULTS) == [], view
+
+
+@pytest.mark.parametrize("width", [390, 1024])
+def test_an_answers_explanation_comes_into_sight(visit, width):
+    page = visit("brdf")
+    page.set_viewport_size({"width": width, "height": 760})
+    page.wait_for_selector("[data-law]")
+    for name in ("Next", "Next", "Reciprocity"):
+        page.press_button(name)
+    page.wait_for_selector(".slot1[aria-busy=false] [data-law]")
+    expect(page.locator(".explanation")).to_be_in_viewport(ratio=0.95)

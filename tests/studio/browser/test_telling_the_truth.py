@@ -33,6 +33,43 @@ def test_a_drop_is_used_whole_and_its_files_are_followed(visit, root):
     expect(page.locator(".notice.error")).to_contain_text("Mend that first")
 
 
+def test_no_file_of_a_drop_is_passed_over_in_silence(visit):
+    page = visit("scene")
+    expect(page.locator("#title")).to_have_text("balls.toml")
+    page.drop(textured("tile", "glaze.png"))
+    expect(page.locator("#title")).to_have_text("tile.obj")
+    page.drop({"glaze.png": plain_image(RED), "._glaze.png": b"", "noon.hdr": plain_image(1, ".hdr"), "old.png": b""})
+    page.expect_notice("warning", "left out: old.png.")
+    expect(page.get_by_role("combobox", name="Light")).to_have_value("uploads/noon/noon.hdr")
+    page.drop({"chair.fbx": b"", "oak.png": plain_image(1)})
+    page.expect_notice("warning", "Opened oak.png. The studio cannot open chair.fbx.")
+
+
+def test_the_scene_view_says_when_a_patch_has_gone_wrong(visit, patch_file, root):
+    save_outside(root / "worn.wgsl", MODEL)
+    patch = Patch.load(patch_file)
+    patch.connect(patch.add("CustomMaterial", "custom", model="worn.wgsl"), "out.material")
+    patch.save(patch_file)
+    page = visit("scene")
+    page.open(patch_file.name)
+    expect(page.locator("#title")).to_have_text(patch_file.name)
+    save_outside(root / "worn.wgsl", MODEL.replace("p.tone", "p.tint"))
+    expect(page.locator(".scene .picture")).to_have_attribute("data-state", "failed")
+    page.press_button("Copy command")
+    page.expect_notice("error", "Mend that first")
+    (root / "worn.wgsl").unlink()
+    expect(page.locator(".scene .captions")).to_contain_text("from before an error in the patch")
+
+
+def test_leaving_the_scene_view_just_after_choosing_an_object_is_no_error(visit):
+    page = visit("scene")
+    page.get_by_role("button", name="out[0]", exact=True).evaluate(
+        "button => (button.click(), document.querySelector('#views :last-child').click())"
+    )
+    page.wait_for_selector("[data-law]")
+    assert page.evaluate("noticed") == []
+
+
 def test_the_studio_can_start_on_an_hdri(visit, restartable, root):
     save_outside(root / "sunrise.exr", plain_image(RED, ".exr"))
     page = visit("scene", restartable.start("sunrise.exr"))

@@ -1,7 +1,7 @@
 // The shell: the three views, the title, and opening files.
 
 import { brdfView } from "./brdf/view.js";
-import { button, byId, html, lastPart, show } from "./common/dom.js";
+import { button, byId, html, lastPart, show, someOf } from "./common/dom.js";
 import { acceptDrops, chooseFile } from "./common/files.js";
 import { listen, offers, status } from "./common/link.js";
 import { complain, notify } from "./common/notices.js";
@@ -9,6 +9,7 @@ import {
   downloadUnsaved,
   isNewTab,
   isScene,
+  losses,
   onDocument,
   openDocument,
   doc,
@@ -28,7 +29,7 @@ addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   complain(event.reason);
 });
-addEventListener("beforeunload", (event) => unsaved().length && event.preventDefault()); // closing the tab ends its state
+addEventListener("beforeunload", (event) => losses().length && event.preventDefault()); // closing the tab ends its state
 listen("status", () => {
   const download = unsaved().length > 0 && button("Download unsaved edits", downloadUnsaved, ".primary");
   show(byId("link"), status !== "joined" && [html("p", {}, CUT_OFF[status]), download]);
@@ -100,10 +101,12 @@ async function open(file) {
     go("scene");
     await scene.useEnvironment(file.name);
   }
-  const names = rest.slice(0, 5).map(({ name }) => lastPart(name));
-  if (rest.length > names.length) names.push(`${rest.length - names.length} more`);
-  if (rest.length)
-    notify(`Opened ${lastPart(file.name)}. Stored too, and listed under Open…: ${names.join(", ")}.`, "warning");
+  const strays = isScene(file) ? [] : (file.strays ?? []); // beside a model, they are its buffers and licences
+  const notes = [
+    rest.length && `Stored too, and listed under Open…: ${someOf(rest.map(({ name }) => name))}.`,
+    strays.length && `The studio cannot open ${someOf(strays)}.`,
+  ].filter(Boolean);
+  if (notes.length) notify(`Opened ${lastPart(file.name)}. ${notes.join(" ")}`, "warning");
 }
 
 show(byId("views"), tabs);

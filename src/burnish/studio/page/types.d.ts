@@ -66,6 +66,7 @@ interface Doc {
 interface Work {
   name: string | null;
   patch: { text: string; saved: string } | null;
+  overrides: object[];
   script: string | null;
 }
 
@@ -73,6 +74,7 @@ interface StudioFile {
   name: string;
   kind: string;
   others?: StudioFile[];
+  strays?: string[];
 }
 
 interface Offers {

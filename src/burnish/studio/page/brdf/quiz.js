@@ -30,6 +30,7 @@ export function quiz(setting, setUp) {
       () => {},
     );
     await done;
+    explanation.scrollIntoView({ block: "nearest" }); // a small window has no room for it under the answers
   }
 
   async function goBack() {

@@ -145,10 +145,13 @@ export class Slot {
   #menu() {
     const choices = [...new Set([...offers.models, this.#shown]), [FROM_FILE, "From a file…"]];
     const menu = control({ kind: "choice", label: "Model", choices }, this.#shown, async (name) => {
-      if (name === FROM_FILE) menu.set(this.#shown);
-      const file =
-        name === FROM_FILE ? await chooseFile("Choose a .wgsl model or a MERL measurement", ["shading"]) : { name };
-      if (file) await this.choose(file.name);
+      try {
+        const file =
+          name === FROM_FILE ? await chooseFile("Choose a .wgsl model or a MERL measurement", ["shading"]) : { name };
+        if (file) await this.choose(file.name);
+      } finally {
+        menu.set(this.#shown);
+      }
     });
     return menu;
   }

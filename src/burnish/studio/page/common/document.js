@@ -7,6 +7,7 @@ import { kept } from "./state.js";
 
 const MILLISECONDS_OF_PATIENCE = 200;
 const EDITS = ["edit_patch", "edit_material", "hide"];
+const NOT_ON_DISK = "The open patch is no longer in its file.";
 
 /** @type {{ work: Work | null, unanswered: { name: string, options: object }[] }} */
 const own = kept("document", { work: null, unanswered: [] });
@@ -59,11 +60,19 @@ export function change(name, options, key = null) {
   return answer;
 }
 
+/** What would go with the open document, in words. A changed material may be waiting for its object to come back. */
+export const losses = () =>
+  [
+    doc?.patch?.changed ? "The open patch has unsaved edits." : doc?.patch?.conflict && NOT_ON_DISK,
+    own.work?.overrides.length &&
+      "Materials that you changed, and objects that you hid, go back to how the file has them.",
+  ].filter(Boolean);
+
 /** The files that would keep the edits which no file has yet, as [name, text]. */
 export function unsaved() {
   const { name, patch, script } = own.work ?? {};
   const files = [
-    patch && patch.text !== patch.saved && [`${stemOf(name)}.toml`, patch.text],
+    patch && (patch.text !== patch.saved || doc?.patch?.conflict) && [`${stemOf(name)}.toml`, patch.text],
     script && [`${stemOf(name)}-materials.py`, `${script}\n`],
   ];
   return /** @type {string[][]} */ (files.filter(Boolean));
@@ -74,11 +83,7 @@ export const downloadUnsaved = () => unsaved().forEach(([name, text]) => downloa
 
 async function replaceDocument(label, name, options) {
   await queue;
-  const losses = [
-    doc?.patch?.changed && "The open patch has unsaved edits.",
-    own.work?.script && "Materials that you changed, and objects that you hid, go back to how the file has them.",
-  ].filter(Boolean);
-  if (losses.length && !(await confirm("Discard your edits?", losses.join(" "), "Discard"))) return false;
+  if (losses().length && !(await confirm("Discard your edits?", losses().join(" "), "Discard"))) return false;
   const state = await busy(label, () => change(name, options));
   if (doc) clearErrors();
   setDocument(state, true);

@@ -1,5 +1,6 @@
 // Elements are built from values and never from markup, so names from files stay text.
 
+const MOST_NAMED = 5;
 const FOCUSABLE = "button:enabled, select, summary, input:not([tabindex]), [tabindex='0']";
 
 function fill(element, classes, attributes, children) {
@@ -111,3 +112,9 @@ export function download(blob, name) {
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 export const lastPart = (path) => path.slice(path.lastIndexOf("/") + 1);
+
+/** The names of the first few files, and how many more there are. */
+export function someOf(paths) {
+  const names = paths.slice(0, MOST_NAMED).map(lastPart);
+  return [...names, ...(paths.length > MOST_NAMED ? [`${paths.length - MOST_NAMED} more`] : [])].join(", ");
+}

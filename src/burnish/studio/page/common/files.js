@@ -1,13 +1,14 @@
 // Choosing, dropping and downloading files. A file is { name, kind }, named from the studio's folder.
 
-import { button, byId, html, lastPart } from "./dom.js";
-import { call } from "./link.js";
+import { button, byId, html, lastPart, someOf } from "./dom.js";
+import { call, CutOffError, status } from "./link.js";
 import { busy, notify } from "./notices.js";
 import { doc } from "./document.js";
 import { search } from "./search.js";
 
 /** Send [path, File] pairs to the studio's folder. studio/uploads.py describes the `query` and the answer. */
 function upload(files, query = {}) {
+  if (status !== "joined") throw new CutOffError(); // a studio that answers may work in another folder
   const body = new FormData();
   for (const [path, file] of files) body.append(encodeURIComponent(path), file, "file");
   const send = (report) =>
@@ -24,20 +25,34 @@ function upload(files, query = {}) {
   return busy("Uploading", send);
 }
 
-/** Put files that the open model or patch lacks where it seeks them. Returns false if they are not such files. */
+/** Put files that the open model or patch lacks where it seeks them. Returns those that are still to be opened. */
 async function supply(files) {
   const folded = (path) => lastPart(path).normalize().toLowerCase();
   const placeOf = (path) => doc.missing.find((missing) => folded(missing) === folded(path));
   const first = files.map(([path]) => placeOf(path)).find(Boolean);
   const isOpenable = ([path]) => /\.(toml|glb|gltf|obj|ply|stl)$/i.test(path) && !placeOf(path);
-  if (!first || files.some(isOpenable)) return false;
+  if (!first || files.some(isOpenable)) return files;
+  const wanted = files.filter(([path]) => !/^\.(_|DS_Store$)/.test(lastPart(path)));
+  const further = wanted.filter(([path]) => /\.(hdr|exr|wgsl|binary)$/i.test(path) && !placeOf(path));
   // A material library names its textures only once it is there, so those that come with it go beside it.
   const beside = (path) => /\.mtl$/i.test(first) && first.replace(/[^/]*$/, () => lastPart(path));
-  const placed = new Map(files.map(([path, file]) => [placeOf(path) ?? beside(path), file]));
-  placed.delete(false);
+  const placed = new Map();
+  const spare = [];
+  for (const [path, file] of wanted.filter((pair) => !further.includes(pair))) {
+    const place = placeOf(path) ?? beside(path);
+    if (place) placed.set(place, file);
+    else spare.push(path);
+  }
   const { stored } = await upload(placed, { in_place: "" });
   notify(`Added ${stored.join(", ")}`);
-  return true;
+  if (spare.length) notify(`Not needed, and left out: ${someOf(spare)}.`, "warning");
+  return further;
+}
+
+/** Store files from the user's computer. Resolves to the one to open, or null. */
+async function take(files, query = {}) {
+  const rest = await supply(files);
+  return rest.length ? upload(rest, query) : null;
 }
 
 const byName = (files) => [...files].map((file) => [file.name, file]);
@@ -66,8 +81,7 @@ export function acceptDrops(open) {
         const entry = item.webkitGetAsEntry();
         return entry?.isDirectory ? filesUnder(entry) : byName([item.getAsFile()]);
       });
-    const files = (await Promise.all(dropped)).flat();
-    if (files.length && !(await supply(files))) await open(await upload(files));
+    await open(await take((await Promise.all(dropped)).flat()));
   });
 }
 
@@ -83,13 +97,12 @@ export async function chooseFile(prompt, kinds, { under = ".", builtIn = [] } = 
     const parts = file.name.split("/");
     return { title: parts.pop(), detail: parts.join("/"), tag: file.kind, value: file };
   });
-  const take = async (chosen) => ((await supply(chosen)) ? null : upload(chosen, { under }));
   return search(prompt, entries, (answer) => {
     const input = html("input", {
       type: "file",
       multiple: true,
       hidden: true,
-      onchange: () => answer(take(byName(input.files))),
+      onchange: () => answer(take(byName(input.files), { under })),
     });
     return html(
       "footer",

@@ -30,6 +30,11 @@ export class Picture {
     return [this.element.clientWidth, this.element.clientHeight].map((side) => Math.round(side * density));
   }
 
+  /** Why the latest picture could not be drawn, or null. */
+  get problem() {
+    return this.element.dataset.state === "failed" ? this.#problem.textContent : null;
+  }
+
   /** Where a pointer event lies, from 0 to 1 across and down. */
   placeOf({ clientX, clientY }) {
     const box = this.element.getBoundingClientRect();

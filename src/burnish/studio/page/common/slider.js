@@ -78,7 +78,7 @@ export function slider(parameter, initial, onChange) {
   }
 
   function onchange() {
-    const typed = parseFloat(field.value.replace(",", ".").replace("−", "-"));
+    const typed = Number(field.value.replace(unit.trim(), "").replace(",", ".").replace("−", "-").trim() || NaN);
     if (Number.isNaN(typed)) notify(`“${field.value}” is not a number, so ${label} stays as it was.`, "refusal");
     isTyped = false;
     change(typed);

@@ -42,11 +42,19 @@ export function materialPanel(redraw) {
     const { index, parameters, values, model, maps } = material;
     const revert = button("Revert", async () => present(await edit(index, {})), ".link");
     revert.hidden = !material.changed;
-    const field = (parameter) =>
-      control(parameter, values[parameter.name], (value) => {
-        revert.hidden = false;
-        return edit(index, { values: { [parameter.name]: value } }, `material ${index} ${parameter.name}`);
+    function field(parameter) {
+      const { name } = parameter;
+      const made = control(parameter, values[name], async (value) => {
+        try {
+          values[name] = (await edit(index, { values: { [name]: value } }, `material ${index} ${name}`)).values[name];
+          revert.hidden = false;
+        } catch (error) {
+          made.set(values[name]);
+          throw error;
+        }
       });
+      return made;
+    }
     const main =
       model === "pbr"
         ? parameters.filter(({ name }) => MAIN_OF_PBR.includes(name))

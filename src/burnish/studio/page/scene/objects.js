@@ -28,7 +28,16 @@ export function objectList({ onSelect, onHide }) {
   }
 
   function row({ index, name, hidden }) {
-    const onchange = (event) => onHide(index, !event.target.checked).finally(reload);
+    async function onchange({ target }) {
+      try {
+        await onHide(index, !target.checked);
+      } catch (error) {
+        target.checked = !hidden;
+        throw error;
+      } finally {
+        reload();
+      }
+    }
     return html(
       "li",
       { "data-index": index },

@@ -48,6 +48,7 @@ export function outputPanel({ changed, settings, change, picture }) {
   }
 
   async function copyRecipe() {
+    if (picture.problem) throw new Error(`The picture cannot be drawn. Mend that first: ${picture.problem}`);
     const { text, note } = await call("recipe", asked());
     // Browsers lend the clipboard only to localhost and HTTPS.
     const isCopied = await navigator.clipboard?.writeText(text).then(

@@ -21,6 +21,7 @@ function outline({ settings, picture }, selected) {
   const keyOf = (asked) => JSON.stringify([asked, revision]);
 
   async function draw() {
+    if (picture.size.includes(0)) return; // the view is not on show
     const key = keyOf(wanted());
     // With all of the picture's settings: another light or ground would make the renderer drop its shadows.
     const answer = await call("outline", { ...settings(), ...wanted() });
@@ -34,8 +35,7 @@ function outline({ settings, picture }, selected) {
     if (drawn === keyOf(wanted())) return;
     [drawn, layer.hidden] = ["", true];
     clearTimeout(resting);
-    const isWanted = selected() !== null && !picture.size.includes(0);
-    if (isWanted) resting = setTimeout(() => draw().catch(unlessCutOff), REST_MILLISECONDS);
+    if (selected() !== null) resting = setTimeout(() => draw().catch(unlessCutOff), REST_MILLISECONDS);
   }
   picture.onShown(refresh);
   function outdate() {

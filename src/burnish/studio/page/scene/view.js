@@ -75,7 +75,11 @@ export function sceneView() {
   onDocument((isNew) => (isNew || !element.hidden) && follow(isNew)); // a hidden view catches up when it is entered
   listen("environment", () => picture.redraw());
 
-  const stage = html(".stage", {}, picture.element, selection.layer, captions(picture, passes.caption), passes.element);
+  const explain = (drawn) =>
+    doc.patch?.error
+      ? `The picture is from before an error in the patch: ${doc.patch.error.text}`
+      : passes.caption(drawn);
+  const stage = html(".stage", {}, picture.element, selection.layer, captions(picture, explain), passes.element);
   const footer = html("footer.group", {}, counts, html("p.hint", {}, offers.device));
   const element = html(
     ".scene",
