@@ -165,6 +165,18 @@ def test_a_heavy_scene_is_drawn_apart_and_dropped_at_once(tab, connect, root, mo
     assert np.array_equal(heavy("picture", size=SIZE)["pixels"], light)
 
 
+def test_a_heavy_picture_that_is_being_saved_outlasts_a_light_one(tab, connect, monkeypatch):
+    tab("open", name="balls.toml")
+    whole = tab("export", size=SIZE)["pixels"]
+    monkeypatch.setattr(cost, "_HEAVY", 200)
+    other = connect()
+    assert other("open", name="balls.toml")["heavy"]
+    saving = other.send("export", size=SIZE)
+    assert not other("open", name="wedge.obj")["heavy"]
+    other("picture", size=SIZE, shadows=False)
+    assert np.array_equal(other.answer(saving)["pixels"], whole)
+
+
 def test_a_sketch_is_light_and_spans_its_scene():
     places = [(x, 0, z) for x in range(100) for z in range(100)]
     ball, scan = bn.Sphere(), bn.Sphere(segments=1024)

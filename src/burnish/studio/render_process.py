@@ -50,6 +50,10 @@ class RenderProcess:
             process.kill()
             asyncio.get_running_loop().run_in_executor(None, _reap, process)
 
+    def close_if_idle(self) -> None:
+        if not self._turn.locked():
+            self.close()
+
     def _abandon(self, work: asyncio.Task[Any]) -> None:
         if not work.done():
             self.close()

@@ -86,7 +86,7 @@ class Viewport:
         cost = self._costs.estimate(scene)
         if cost.is_heavy or options.get("quality") == "traced":
             return await self.whole(scene, camera, size, name, **options)
-        self._process.close()  # frees the memory of a scene that has gone
+        self._process.close_if_idle()  # frees the memory of a scene that has gone
 
         def side() -> int:
             return math.isqrt(max(self._tile.pixels, int(cost.total / _TRIANGLES_A_TILE_PIXEL)))

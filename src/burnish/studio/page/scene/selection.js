@@ -1,7 +1,7 @@
 // The selected object: in the list, outlined in the picture, and with its material.
 
 import { html, section } from "../common/dom.js";
-import { call, latest, unlessCutOff } from "../common/link.js";
+import { call, cancel, latest, unlessCutOff } from "../common/link.js";
 import { busy } from "../common/notices.js";
 import { change, doc } from "../common/document.js";
 import { kept } from "../common/state.js";
@@ -40,6 +40,7 @@ function outline({ settings, picture }, selected) {
   picture.onShown(refresh);
   function outdate() {
     revision++;
+    cancel("outline"); // that of a heavy scene takes long
     refresh();
   }
   return { layer, refresh, outdate };
@@ -71,6 +72,7 @@ export function selectionPanel(context) {
     element: [section("Objects", objects.parts), material.element],
     layer: line.layer,
     refresh: line.refresh,
+    outdate: line.outdate,
     async pick(event) {
       const asked = { ...settings(), size: picture.size, at: picture.placeOf(event) };
       const found = await busy("Finding the object", () => call("pick", asked));

@@ -100,7 +100,10 @@ export function sceneView() {
       button("Save picture", output.savePicture, ".primary"),
     ],
     enter: () => follow(false),
-    leave: () => picture.stop(),
+    leave() {
+      picture.stop();
+      selection.outdate();
+    },
     useEnvironment: environment.use,
     pose: () => ({ animation: changed.animation, time: shown.time }),
   };
