@@ -142,9 +142,10 @@ def test_the_outline_surrounds_its_object(tab):
         tab(*call, size=SIZE, **more)["pixels"]
         for *call, more in [("export", {"shown": "id"}), ("outline", {"index": 1})]
     )
-    inside, on_line = (ids == ids[32, 58]).all(-1), line[..., 3] > 0
+    inside, on_line = (ids == ids[32, 58]).all(-1), line[..., 3] == 255
     assert on_line.any() and not (inside & on_line).any()
-    assert np.array_equal(np.flatnonzero(on_line.any(0))[[0, -1]], np.flatnonzero(inside.any(0))[[0, -1]] + [-1, 1])
+    ends = [np.flatnonzero(mask.any(0))[[0, -1]] for mask in (inside, on_line, line[..., 3])]
+    assert np.diff(ends, axis=0).tolist() == [[-1, 1], [-1, 1]]  # the line, and then its dark rim
 
 
 def test_a_heavy_scene_is_drawn_apart_and_dropped_at_once(tab, connect, root, monkeypatch):
