@@ -11,6 +11,8 @@ from burnish.rendering.raster.probes import NO_PROBES, Probes
 from burnish.rendering.raster.shadows import ShadowMaps
 from burnish.wgsl import Parts
 
+_PREVIEW_SHADOW_SIZE = 512  # a preview is small, and a CPU would spend most of its time on filling larger maps
+
 
 @dataclass(frozen=True)
 class Surroundings:
@@ -24,10 +26,12 @@ class Surroundings:
 class SurroundingsBaker:
     def __init__(self, scene: GpuScene, quality: Quality) -> None:
         self._maps, self._probes = ShadowMaps(scene, quality.shadow_size), Probes(scene, quality)
+        self._preview_maps = ShadowMaps(scene, _PREVIEW_SHADOW_SIZE)
 
     def current(self, commands: Commands, may_bake: bool = True) -> Surroundings:
         """Record the work that the scene's edits call for, which is none if there were none."""
         probes = self._probes.current(commands) if may_bake else self._probes.last_if_in_place()
-        shadows = self._maps.current(commands, has_probes=probes is not NO_PROBES)
+        has_probes = probes is not NO_PROBES
+        shadows = (self._maps if may_bake or has_probes else self._preview_maps).current(commands, has_probes)
         parts = (*shadows.parts, *probes.parts, "rendering/raster/surroundings.wgsl")
-        return Surroundings(parts, shadows.resources | probes.resources, probes is not NO_PROBES)
+        return Surroundings(parts, shadows.resources | probes.resources, has_probes)
