@@ -146,6 +146,15 @@ def test_a_figure_is_taken_whole_or_refused(visit):
         expect_figure(page, "Light altitude", 12.5)
 
 
+def test_escape_abandons_a_half_typed_figure(visit):
+    page = visit("brdf")
+    page.type_figure("Light altitude", 12.345)
+    page.keyboard.press("Enter")
+    page.keyboard.type("7")
+    page.keyboard.press("Escape")
+    expect(page.locator(".slider:focus")).to_have_attribute("aria-valuenow", "12.345")
+
+
 def test_typing_loses_neither_the_figure_nor_the_node_nor_the_files_form(visit, patch_file):
     patch_file.write_bytes(patch_file.read_bytes().replace(b"\n", b"\r\n"))
     patch_file.chmod(0o600)

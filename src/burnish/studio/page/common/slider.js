@@ -53,6 +53,11 @@ export function slider(parameter, initial, onChange) {
     field.focus();
     field.select();
   }
+  function abandon() {
+    isTyped = false;
+    set(value);
+    bar.focus();
+  }
   function onpointerdown(down) {
     if (down.button || document.activeElement === field) return;
     down.preventDefault();
@@ -71,6 +76,7 @@ export function slider(parameter, initial, onChange) {
     const steps = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 }[event.key] * (event.shiftKey ? 10 : 1);
     if (event.key === "Enter" && event.target === field) bar.focus();
     else if (event.key === "Enter") type();
+    else if (event.key === "Escape" && event.target === field) abandon();
     else if (!steps || event.target === field) return;
     else if (kind === "integer") change(value + steps);
     else change(mapping ? mapping.value(mapping.place(value) + steps / 100) : scrubbed(value, steps * 5, kind));
