@@ -80,9 +80,13 @@ def spellings(uri: str) -> tuple[str, str]:
     return unquote(uri), uri
 
 
+def is_data_uri(uri: str) -> bool:
+    return uri[:5].lower() == "data:"
+
+
 def data_of(uri: str) -> bytes | None:
     """The bytes of a data URI, and None for any other."""
-    if uri[:5].lower() != "data:":
+    if not is_data_uri(uri):
         return None
     header, _, payload = uri.partition(",")
     if not header.lower().endswith(";base64"):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from burnish.formats.gltf import schema_materials as schema
-from burnish.formats.gltf.document import Document, data_of, item, spellings
+from burnish.formats.gltf.document import Document, data_of, is_data_uri, item, spellings
 from burnish.formats.image_pool import ImagePool
 from burnish.scene import Texture
 
@@ -20,7 +20,7 @@ class Textures:
         self._keys: dict[schema.Image, int | None] = {}  # the pool's key for each image, None for a missing one
         self._textures: dict[tuple[Any, ...], Texture] = {}
         for image in self._gltf.images:  # those of another variant or scene are never read
-            if image.uri and image.uri[:5].lower() != "data:":
+            if image.uri and not is_data_uri(image.uri):
                 self._source.protect(spellings(image.uri)[0], self._source.folder)
 
     def request(self, info: schema.TextureInfo) -> None:

@@ -6,9 +6,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from burnish.color import LUMINANCE
-from burnish.gpu import AssetCache, Device, Span
+from burnish.gpu import AssetCache, Device, Heap, Span
 from burnish.rendering.emitters import tree
 from burnish.rendering.emitters.maps import color_map
 from burnish.rendering.emitters.patches import CLUSTERS, Patches
@@ -92,9 +93,7 @@ class Emitters:
             self.count, instance=instance, patches=places[:, 0], rank=rank, emissive=color[:, :3], map=places[:, 1]
         )
         self._is_double_sided, self.has_maps = color[:, 3] > 0, bool((places[:, 1] != NONE).any())
-        firsts = np.full(instances[-1] // 4 * 4 + 4, NONE, np.uint32)
-        firsts[instance[rank == 0]] = np.flatnonzero(rank == 0)
-        self._firsts = self._heap.store(firsts)
+        self._firsts = store_by_instance(self._heap, instances[-1], instance[rank == 0], np.flatnonzero(rank == 0))
 
     def _place(self, transforms: np.ndarray) -> None:
         record, self._placed = _SET.pack(), ()
@@ -113,6 +112,13 @@ class Emitters:
                 count=self.count,
             )
         self._device.write(self._uniform, record)
+
+
+def store_by_instance(heap: Heap, last: int, instances: ArrayLike, words: ArrayLike) -> Span:
+    """A word for every instance up to `last`, as `emitter_word` reads them. Those not in `instances` get NONE."""
+    table = np.full(last // 4 * 4 + 4, NONE, np.uint32)
+    table[np.asarray(instances)] = words
+    return heap.store(table)
 
 
 def _glowing(scene: GpuScene) -> _Glowing:

@@ -7,7 +7,7 @@ import numpy as np
 
 from burnish.gpu import Resources, Span
 from burnish.rendering.emitters.maps import color_map
-from burnish.rendering.emitters.meshes import HEAP, NONE
+from burnish.rendering.emitters.meshes import HEAP, store_by_instance
 from burnish.rendering.gpu_scene import MASKS, GpuScene, ShaderVariant
 from burnish.scene import Material
 from burnish.shading import MaterialVariant
@@ -74,9 +74,8 @@ class Queues:
         }
         if not self._maps:
             return None
-        firsts = np.full(len(scene.material_of) // 4 * 4 + 4, NONE, np.uint32)
-        firsts[list(self._maps)] = [each.span.first for each in self._maps.values()]
-        return heap.store(firsts)
+        firsts = [each.span.first for each in self._maps.values()]
+        return store_by_instance(heap, len(scene.material_of) - 1, list(self._maps), firsts)
 
 
 def _is_pane(material: Material, variant: MaterialVariant) -> bool:
