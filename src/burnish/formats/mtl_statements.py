@@ -19,6 +19,7 @@ _OPTION = re.compile(
 _SYNONYMS = {"map_bump": "bump", "map_kn": "norm", "map_normal": "norm", "map_opacity": "map_d", "refl": "map_refl"}
 _BLENDER_HEADER = re.compile(rb"(?i)#[^\n]*blender")
 _BLENDER_ORDER = ["ns", "ka", "kd", "ks", "ke", "ni", "d", "illum"]
+_BLENDER_MAP_OF = {each: f"map_{each}" for each in _BLENDER_ORDER} | {"ka": "map_refl"}
 
 
 @dataclass
@@ -34,8 +35,7 @@ class Definition:
     def is_from_blender(self) -> bool:
         """Blender gives several statements meanings of its own. No other exporter writes them in its order."""
         given = self.statements  # it leaves out a number that a map replaces
-        maps = {each: "map_refl" if each == "ka" else f"map_{each}" for each in _BLENDER_ORDER}
-        order = [each for each in _BLENDER_ORDER if each in given or maps[each] not in given]
+        order = [each for each in _BLENDER_ORDER if each in given or _BLENDER_MAP_OF[each] not in given]
         return self.has_blender_header or list(given)[: len(order)] == order
 
 

@@ -1,6 +1,7 @@
 """What blocks and bounces a scene's light, for all views: shadow maps and probes. surroundings.wgsl joins them."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from burnish.gpu import Commands
@@ -25,8 +26,12 @@ class Surroundings:
 
 class SurroundingsBaker:
     def __init__(self, scene: GpuScene, quality: Quality) -> None:
+        self._scene = scene
         self._maps, self._probes = ShadowMaps(scene, quality.shadow_size), Probes(scene, quality)
-        self._preview_maps = ShadowMaps(scene, _PREVIEW_SHADOW_SIZE)
+
+    @cached_property
+    def _preview_maps(self) -> ShadowMaps:
+        return ShadowMaps(self._scene, _PREVIEW_SHADOW_SIZE)
 
     def current(self, commands: Commands, may_bake: bool = True) -> Surroundings:
         """Record the work that the scene's edits call for, which is none if there were none."""

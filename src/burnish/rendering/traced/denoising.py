@@ -29,8 +29,10 @@ def denoiser() -> Any:
 def denoised(light: np.ndarray, *guides: np.ndarray, are_clean: bool = False) -> np.ndarray:
     """All are H×W×3. The guides are an anti-aliased albedo and normal, which tell the denoiser detail from noise."""
     height, width = light.shape[:2]
-    margins = (0, max(_LEAST_SIDE - height, 0)), (0, max(_LEAST_SIDE - width, 0)), (0, 0)
-    pictures = [np.pad(np.ascontiguousarray(each, np.float32), margins, "symmetric") for each in (light, *guides)]
+    pictures = [np.ascontiguousarray(each, np.float32) for each in (light, *guides)]
+    if min(height, width) < _LEAST_SIDE:
+        margins = (0, max(_LEAST_SIDE - height, 0)), (0, max(_LEAST_SIDE - width, 0)), (0, 0)
+        pictures = [np.pad(each, margins, "symmetric") for each in pictures]
     with _one_at_a_time:
         return np.maximum(denoiser().denoise(*pictures, hdr=True, clean_aux=are_clean)[:height, :width], 0)
 
